@@ -1,0 +1,63 @@
+package analysis
+
+import (
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// Diagnostic is what a rule reports.
+type Diagnostic struct {
+	// Level, if set, replaces the analyzer's for this one finding.
+	Level result.Level
+	// Message stands alone, and starts with the subject: "Deployment shop/api fits none of…".
+	Message string
+	// Subjects are the objects that it is about; when empty, the object of At.
+	Subjects []*manifest.Object
+	At       Site
+	// Label is a few words to put under the span.
+	Label string
+	// Notes give the evidence and the ways out, a line each.
+	Notes   []string
+	Related []Related
+	Edit    *Edit
+}
+
+// Site is a field of an object, which may be absent, or else a known Location.
+type Site struct {
+	Object *manifest.Object
+	Path   source.Path
+	Part   source.Part
+
+	Location source.Location
+}
+
+// InPod returns the site of a field of a workload's pod spec.
+func InPod(w *workload.Workload, inSpec source.Path) Site {
+	object, path := w.Field(inSpec)
+	return Site{Object: object, Path: path}
+}
+
+// AtSpan returns the site of a known span, such as a pool's line.
+func AtSpan(span source.Span) Site { return Site{Location: source.Location{Span: span}} }
+
+// OnKey returns the same site, pointing at the key rather than the value.
+func (s Site) OnKey() Site {
+	s.Part = source.Key
+	return s
+}
+
+// Related is a second place that explains a finding.
+type Related struct {
+	At   Site
+	Text string
+}
+
+// Edit suggests replacing the word at a diagnostic's site. It becomes a fix
+// only if the source really holds Old there. Quotes around Old are kept.
+type Edit struct {
+	Old, New string
+	// Safe is set when the edit has one possible meaning, so --fix may apply it.
+	Safe bool
+}

@@ -1,0 +1,57 @@
+// Package manifest holds decoded Kubernetes objects and where they came from.
+package manifest
+
+import (
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Object is one Kubernetes object, as it would be sent to the API server.
+type Object struct {
+	APIVersion string
+	Kind       string
+	// Namespace is as written, until a renderer fills in its target's.
+	Namespace string
+	// Name is metadata.name, else metadata.generateName.
+	Name        string
+	Annotations map[string]string
+	// JSON is the whole object. A Secret's values are blanked.
+	JSON   []byte
+	Origin Origin
+}
+
+// Origin is the document that an object was decoded from.
+type Origin struct {
+	// File is the manifest, template or resource file.
+	File string
+	// Line is where the document starts in the text that was decoded. That is
+	// a line of File only for a plain manifest.
+	Line int
+	// Within leads from the document's root to the object, for a List's item.
+	Within source.Path
+}
+
+// Group returns the API group, which is empty for the core group.
+func (o *Object) Group() string {
+	if group, _, versioned := strings.Cut(o.APIVersion, "/"); versioned {
+		return group
+	}
+	return ""
+}
+
+// Is reports whether the object is of this API group and kind.
+func (o *Object) Is(group, kind string) bool { return o.Kind == kind && o.Group() == group }
+
+// String names the object as messages do: "Deployment shop/api".
+func (o *Object) String() string {
+	if o.Namespace == "" {
+		return o.Kind + " " + o.Name
+	}
+	return o.Kind + " " + o.Namespace + "/" + o.Name
+}
+
+// Hooks returns the Helm hook events that run this object, if any.
+func (o *Object) Hooks() []string {
+	return strings.FieldsFunc(strings.ToLower(o.Annotations["helm.sh/hook"]), func(r rune) bool { return r == ',' || r == ' ' })
+}

@@ -1,0 +1,72 @@
+package render
+
+import (
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Output is what a target rendered to. It is plain data, since it comes back
+// from a worker process and is cached. The same input gives the same Output,
+// objects in the same order.
+type Output struct {
+	Objects  []*manifest.Object
+	Problems []Problem
+	Skipped  []Skip
+	// Ignored holds the user's scheduling values that reach no pod.
+	Ignored []IgnoredValue
+	// Covers holds the charts, kustomizations and manifest files that were
+	// rendered as part of this target, so a search does not judge them apart.
+	Covers []string
+}
+
+// Problem is a reason why some or all of a target was not rendered.
+type Problem struct {
+	Span    source.Span
+	Message string
+	// NotAtHand is set when nothing is broken, but something is elsewhere.
+	NotAtHand bool
+	// Remote is what schedlint deps would fetch to mend that, if anything.
+	Remote *Remote
+}
+
+// Skip is input that was passed over, and is no failure.
+type Skip struct {
+	File   string
+	Reason string
+}
+
+// IgnoredValue is a scheduling value that the user set and no pod receives.
+type IgnoredValue struct {
+	Location source.Location
+	Message  string
+	// Written and Meant are set when the key at Location is a misspelling.
+	Written, Meant string
+}
+
+// Query asks where a field of a rendered object came from. The field may be
+// absent; the answer is then where the user would add it.
+type Query struct {
+	// Object is an index into Output.Objects.
+	Object int
+	Path   source.Path
+	Part   source.Part
+}
+
+// Tracer answers queries, one location each, in order. It always names a file
+// that the user can edit, and never guesses: an uncertain answer is the nearest
+// certain place, marked approximate. It may render again, so ask in one batch.
+type Tracer func([]Query) []source.Location
+
+// Rendering is an Output that can still be traced. Trace may be nil when there
+// are no objects.
+type Rendering struct {
+	Output
+	Trace Tracer
+}
+
+// Fail records every error inside err as a Problem, at fallback if it names no place.
+func (o *Output) Fail(err error, fallback source.Span) {
+	for _, failure := range source.Errors(err, fallback) {
+		o.Problems = append(o.Problems, Problem{Span: failure.Span, Message: failure.Message})
+	}
+}

@@ -1,0 +1,89 @@
+// Package result is what a run found, as plain data for the report formats.
+package result
+
+import "github.com/schedlint/schedlint/internal/source"
+
+// Result is one whole run. Every list is sorted, and every path is relative
+// to the git root, else the working folder, with forward slashes.
+type Result struct {
+	Findings  []Finding
+	Workloads []Workload
+	Skipped   []Skip
+	Targets   []Target
+	// Clusters names the inventories; it is empty when there was none.
+	Clusters []string
+	// Rules holds every rule that could have fired.
+	Rules []Rule
+	// Suppressed and Baselined count the findings that were left out.
+	Suppressed, Baselined int
+	// Unchecked is set when something could not be checked: exit status 2.
+	Unchecked bool
+}
+
+// Target is one chart, overlay, file or release that was rendered.
+type Target struct {
+	// Kind is a render.Kind.
+	Kind string
+	Name string
+	// Failed is set when some or all of it did not render.
+	Failed bool
+}
+
+// Skip is input that was passed over.
+type Skip struct {
+	File   string
+	Reason string
+}
+
+// Finding is one cause, on one line.
+type Finding struct {
+	Rule  string
+	Level Level
+	// Message stands alone: it names the first workload, the fault and its effect.
+	Message string
+	source.Location
+	// Excerpt is the text of the line; it is empty where that may hold a secret.
+	Excerpt string
+	// Label is a few words to put under the span, such as `did you mean "ssd"?`.
+	Label string
+	// Notes give the evidence, such as the reason per pool, and the ways out.
+	Notes []string
+	// Subjects are all the objects that this line breaks.
+	Subjects []Subject
+	// Field is the path of the field at fault in the first subject.
+	Field string
+	Fix   *Fix
+}
+
+// Subject is an object that a finding is about, in one target and cluster.
+type Subject struct {
+	Kind, Namespace, Name string
+	Target, Cluster       string
+}
+
+// Fix replaces the text of a span.
+type Fix struct {
+	Description string
+	Span        source.Span
+	Old, New    string
+	// Safe is set when the edit has one possible meaning, so --fix may apply it.
+	Safe bool
+}
+
+// Workload is the verdict on one pod template in one cluster.
+type Workload struct {
+	Subject
+	// Part tells apart the pod templates of one custom resource.
+	Part    string
+	Verdict Verdict
+	// Rollout is empty where there is none to judge.
+	Rollout        Rollout
+	Wanted, Placed int64
+	// Proved is false when the search ran out of budget with a placement in hand.
+	Proved bool
+	// Pools are those that one pod fits.
+	Pools []string
+	// Reason says what an unknown verdict hangs on.
+	Reason      string
+	Assumptions []string
+}

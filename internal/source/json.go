@@ -1,0 +1,101 @@
+package source
+
+import (
+	"encoding/json"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// JSON returns the document as kubectl and Helm send it to the API server.
+// They read YAML 1.1, where an unquoted yes or on is a boolean.
+func (d Document) JSON() ([]byte, error) { return d.appendJSON(nil, d.Root) }
+
+func (d Document) appendJSON(out []byte, node *yaml.Node) (_ []byte, err error) {
+	switch node = Unalias(node); node.Kind {
+	case yaml.MappingNode:
+		out = append(out, '{')
+		for i, field := range Fields(node) {
+			if field.Key.Kind != yaml.ScalarNode {
+				return nil, Errorf(d.Span(field.Key), "a map key must be text; is this a template that was not rendered?")
+			}
+			out = append(appendString(appendComma(out, i), keyText(field.Key)), ':')
+			if out, err = d.appendJSON(out, field.Value); err != nil {
+				return nil, err
+			}
+		}
+		return append(out, '}'), nil
+	case yaml.SequenceNode:
+		out = append(out, '[')
+		for i, item := range node.Content {
+			if out, err = d.appendJSON(appendComma(out, i), item); err != nil {
+				return nil, err
+			}
+		}
+		return append(out, ']'), nil
+	}
+	literal, isLiteral, err := jsonLiteral(node)
+	switch {
+	case err != nil:
+		return nil, Errorf(d.Span(node), "this value has no JSON form, so Kubernetes cannot read it")
+	case isLiteral:
+		return append(out, literal...), nil
+	}
+	return appendString(out, node.Value), nil
+}
+
+// jsonLiteral returns the JSON for a scalar that is not a string.
+func jsonLiteral(node *yaml.Node) (literal string, isLiteral bool, err error) {
+	if node.Style == 0 {
+		switch node.Value {
+		case "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
+			return "true", true, nil
+		case "n", "N", "no", "No", "NO", "off", "Off", "OFF":
+			return "false", true, nil
+		}
+	}
+	switch node.Tag {
+	case "!!null":
+		return "null", true, nil
+	case "!!bool", "!!int", "!!float", "!!binary":
+		if isPlainInteger(node.Value) {
+			return node.Value, true, nil
+		}
+		var value any
+		if err := node.Decode(&value); err != nil {
+			return "", false, err
+		}
+		encoded, err := json.Marshal(value)
+		return string(encoded), true, err
+	}
+	return "", false, nil
+}
+
+func isPlainInteger(text string) bool {
+	return text != "" && len(text) < 19 && text[0] != '0' && strings.Trim(text, "0123456789") == ""
+}
+
+// keyText returns a map key as it is spelt in JSON: on becomes "true".
+func keyText(key *yaml.Node) string {
+	if literal, isLiteral, err := jsonLiteral(key); isLiteral && err == nil {
+		return literal
+	}
+	return key.Value
+}
+
+func appendComma(out []byte, position int) []byte {
+	if position > 0 {
+		return append(out, ',')
+	}
+	return out
+}
+
+func appendString(out []byte, text string) []byte {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+			escaped, _ := json.Marshal(text) // a string always encodes
+			return append(out, escaped...)
+		}
+	}
+	return append(append(append(out, '"'), text...), '"')
+}

@@ -1,0 +1,86 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Stdin stands in for a file name where the text came from standard input.
+const Stdin = "<stdin>"
+
+// Span is a stretch of one line. Lines and columns start at 1, and columns
+// count Unicode code points; 0 means not known.
+type Span struct {
+	// File is an absolute path, or Stdin. Only reports make it relative.
+	File   string
+	Line   int
+	Column int
+	// EndColumn is one past the last character.
+	EndColumn int
+}
+
+// Note is a remark about a span, such as the other side of a conflict.
+type Note struct {
+	Span
+	Text string
+}
+
+// Location is where a field came from.
+type Location struct {
+	Span
+	// Approximate is set when the field could not be traced, and Span is the
+	// nearest place that is certain.
+	Approximate bool
+	// Related holds the places that the field passed through, such as the
+	// template line that rendered a value.
+	Related []Note
+}
+
+// Part says which half of a map entry is meant.
+type Part uint8
+
+// The halves of a map entry.
+const (
+	Value Part = iota
+	Key
+)
+
+// Error is bad input, with the place where it is.
+type Error struct {
+	Span    Span
+	Message string
+}
+
+// Errorf returns an Error at span.
+func Errorf(span Span, format string, args ...any) *Error {
+	return &Error{Span: span, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string {
+	switch {
+	case e.Span.File == "":
+		return e.Message
+	case e.Span.Line == 0:
+		return fmt.Sprintf("%s: %s", e.Span.File, e.Message)
+	}
+	return fmt.Sprintf("%s:%d: %s", e.Span.File, e.Span.Line, e.Message)
+}
+
+// Errors returns every error inside err, which may have been built with
+// errors.Join. One that names no place is put at fallback.
+func Errors(err error, fallback Span) []*Error {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []*Error
+		for _, each := range joined.Unwrap() {
+			all = append(all, Errors(each, fallback)...)
+		}
+		return all
+	}
+	if placed, ok := errors.AsType[*Error](err); ok {
+		return []*Error{placed}
+	}
+	return []*Error{{Span: fallback, Message: err.Error()}}
+}

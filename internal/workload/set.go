@@ -1,0 +1,56 @@
+package workload
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+// Options say how objects are read.
+type Options struct {
+	// Cluster is nil when there is no inventory.
+	Cluster *inventory.Cluster
+	// Version selects the validation rules; empty means that of the built-in libraries.
+	Version     string
+	ClosedWorld bool
+	// PodSpecs extend the table of custom resources.
+	PodSpecs []PodSpec
+}
+
+// PodSpec says where a custom resource keeps its scheduling fields. In a path,
+// [] stands for every item of a list.
+type PodSpec struct {
+	Group, Kind    string
+	Path, Replicas string
+}
+
+// Set is what is deployed together, with what the cluster already holds.
+type Set struct {
+	// Workloads holds the rendered ones in the order of their objects, then the existing ones.
+	Workloads []*Workload
+
+	Volumes        []Decoded[corev1.PersistentVolume]
+	Claims         map[types.NamespacedName]Decoded[corev1.PersistentVolumeClaim]
+	StorageClasses map[string]Decoded[storagev1.StorageClass]
+	Budgets        []Decoded[policyv1.PodDisruptionBudget]
+	// Namespaces holds the labels of each declared Namespace, its name label included.
+	Namespaces map[string]map[string]string
+
+	ClosedWorld bool
+	// MinorVersion is the 34 of Kubernetes 1.34.
+	MinorVersion int
+}
+
+// Decoded is an object in its Go type.
+type Decoded[T any] struct {
+	Object *manifest.Object
+	Value  *T
+	// Existing is set when it comes from the inventory.
+	Existing bool
+	Faults   []validate.Fault
+}

@@ -1,0 +1,139 @@
+// Package workload takes the pod templates out of objects, and makes of each
+// the Pod that the scheduler would see: defaulted and admitted.
+package workload
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+// Controller is the behaviour that creates and replaces a workload's pods.
+type Controller string
+
+// The controllers. A ReplicationController is a ReplicaSet, a CronJob is a Job.
+const (
+	BarePod     Controller = "Pod"
+	Deployment  Controller = "Deployment"
+	ReplicaSet  Controller = "ReplicaSet"
+	StatefulSet Controller = "StatefulSet"
+	DaemonSet   Controller = "DaemonSet"
+	Job         Controller = "Job"
+	// Operator is a custom resource, whose updates are not modelled.
+	Operator Controller = "Operator"
+)
+
+// Revision stands in for the hash in the revision labels that a controller
+// adds to its pods. It is followed by a suffix that is unique to the workload.
+const Revision = "current-revision-"
+
+// Workload is one pod template and how many pods are made of it.
+type Workload struct {
+	Object *manifest.Object
+	// Part tells apart the pod templates of one custom resource.
+	Part       string
+	Controller Controller
+	// Existing is set for a workload that the inventory says is running. It
+	// takes room, and gets no verdict.
+	Existing bool
+	// Phase says when it runs, if it is a hook.
+	Phase Phase
+
+	// Template is the pod template as written, less any field that cannot be read.
+	Template *corev1.PodTemplateSpec
+	// Pod is what the scheduler sees: with its namespace, the controller's
+	// labels and tolerations, defaults, admission, and matchLabelKeys merged.
+	// Lists keep the template's order, and additions come last.
+	Pod *corev1.Pod
+	// HiddenLabels says that an operator may add labels that Pod does not show.
+	HiddenLabels bool
+	// SpecPath leads to the pod spec within Object. Use Field for what is in it.
+	SpecPath source.Path
+
+	// Replicas is the number of pods wanted at once: the replica count, an
+	// autoscaler's minimum, or a Job's parallelism. A DaemonSet has none.
+	Replicas     int64
+	ReplicasPath source.Path
+	Autoscaler   *Autoscaler
+	Update       Update
+	// ClaimTemplates are a StatefulSet's; each pod gets a claim of its own from
+	// each, and it overrides a volume of the same name.
+	ClaimTemplates []corev1.PersistentVolumeClaim
+	// FirstOrdinal and InOrder are a StatefulSet's numbering and OrderedReady policy.
+	FirstOrdinal int
+	InOrder      bool
+
+	Faults []validate.Fault
+	// Impossible is set when no node that could exist satisfies the pod's node
+	// constraints. That is reported without an inventory, and not again with one.
+	Impossible bool
+	// Unknowns are what the verdict hangs on but is not given, such as a
+	// placeholder. The constraint that holds one is left out of Pod, so what
+	// remains can still prove an error.
+	Unknowns    []string
+	Assumptions []string
+}
+
+// Phase is when a hook's pods run, beside those of the rest of its target.
+type Phase uint8
+
+// The phases.
+const (
+	NoHook Phase = iota
+	BeforeInstall
+	OtherHook
+	Test
+)
+
+// Autoscaler is the HPA or ScaledObject that sets a workload's replica count.
+type Autoscaler struct {
+	Object           *manifest.Object
+	Min, Max         int64
+	MinPath, MaxPath source.Path
+}
+
+// Update is an update strategy with Kubernetes' defaults filled in.
+type Update struct {
+	Type UpdateType
+	// MaxSurge and MaxUnavailable are as written: a count or a percentage.
+	MaxSurge, MaxUnavailable intstr.IntOrString
+	Partition                int64
+	// Path leads to the strategy within the object, written or not.
+	Path source.Path
+}
+
+// UpdateType is how pods are replaced.
+type UpdateType uint8
+
+// The ways of updating.
+const (
+	// NoUpdate is a workload with no rollout to judge.
+	NoUpdate UpdateType = iota
+	Rolling
+	Recreate
+	OnDelete
+)
+
+// String names the workload as messages do: "Deployment shop/api".
+func (w *Workload) String() string {
+	if w.Part != "" {
+		return w.Object.String() + " (" + w.Part + ")"
+	}
+	return w.Object.String()
+}
+
+// Rejected reports whether the API server refuses the object or its pods.
+func (w *Workload) Rejected() bool {
+	return slices.ContainsFunc(w.Faults, func(fault validate.Fault) bool { return fault.Class != validate.Dropped })
+}
+
+// Field returns the object and path where a field of Pod.Spec is written, or
+// would be. That may be another object, such as the RuntimeClass that added it.
+func (w *Workload) Field(inSpec source.Path) (*manifest.Object, source.Path) {
+	return w.Object, w.SpecPath.Join(inSpec)
+}
