@@ -1,0 +1,154 @@
+package report
+
+import (
+	"bufio"
+
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// jsonVersion changes only when a field is removed or changes its meaning.
+const jsonVersion = 1
+
+type jsonReport struct {
+	Version   int            `json:"version"`
+	Findings  []jsonFinding  `json:"findings"`
+	Workloads []jsonWorkload `json:"workloads"`
+	Skipped   []jsonSkip     `json:"skipped"`
+	Targets   []jsonTarget   `json:"targets"`
+	Clusters  []string       `json:"clusters"`
+	Summary   jsonSummary    `json:"summary"`
+}
+
+type jsonSpan struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndColumn int    `json:"endColumn"`
+}
+
+type jsonFinding struct {
+	Rule     string       `json:"rule"`
+	Severity result.Level `json:"severity"`
+	Message  string       `json:"message"`
+	jsonSpan
+	Approximate bool          `json:"approximate"`
+	Field       string        `json:"field,omitempty"`
+	Label       string        `json:"label,omitempty"`
+	Notes       []string      `json:"notes"`
+	Related     []jsonRelated `json:"related"`
+	Subjects    []jsonSubject `json:"subjects"`
+	Fix         *jsonFix      `json:"fix,omitempty"`
+}
+
+type jsonRelated struct {
+	jsonSpan
+	Message string `json:"message"`
+}
+
+type jsonSubject struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Target    string `json:"target"`
+	Cluster   string `json:"cluster"`
+}
+
+type jsonFix struct {
+	Description string `json:"description"`
+	jsonSpan
+	Old  string `json:"old"`
+	New  string `json:"new"`
+	Safe bool   `json:"safe"`
+}
+
+type jsonWorkload struct {
+	jsonSubject
+	Part        string         `json:"part,omitempty"`
+	Verdict     result.Verdict `json:"verdict"`
+	Rollout     result.Rollout `json:"rollout,omitempty"`
+	Wanted      int64          `json:"wanted"`
+	Placed      int64          `json:"placed"`
+	Proved      bool           `json:"proved"`
+	Pools       []string       `json:"pools"`
+	Reason      string         `json:"reason,omitempty"`
+	Assumptions []string       `json:"assumptions"`
+}
+
+type jsonSkip struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+type jsonTarget struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Failed bool   `json:"failed"`
+}
+
+type jsonSummary struct {
+	Errors     int  `json:"errors"`
+	Warnings   int  `json:"warnings"`
+	Notes      int  `json:"notes"`
+	Suppressed int  `json:"suppressed"`
+	Baselined  int  `json:"baselined"`
+	Unchecked  bool `json:"unchecked"`
+}
+
+func writeJSON(out *bufio.Writer, run *result.Result, _ Options) error {
+	levels := countLevels(run.Findings)
+	return encodeJSON(out, jsonReport{
+		Version:   jsonVersion,
+		Findings:  convert(run.Findings, newJSONFinding),
+		Workloads: convert(run.Workloads, newJSONWorkload),
+		Skipped:   convert(run.Skipped, func(s result.Skip) jsonSkip { return jsonSkip{s.File, s.Reason} }),
+		Targets:   convert(run.Targets, func(t result.Target) jsonTarget { return jsonTarget{t.Kind, t.Name, t.Failed} }),
+		Clusters:  orEmpty(run.Clusters),
+		Summary: jsonSummary{
+			Errors: levels[result.Error], Warnings: levels[result.Warning], Notes: levels[result.Note],
+			Suppressed: run.Suppressed, Baselined: run.Baselined, Unchecked: run.Unchecked,
+		},
+	}, "  ")
+}
+
+func newJSONFinding(f result.Finding) jsonFinding {
+	finding := jsonFinding{
+		Rule: f.Rule, Severity: f.Level, Message: f.Message,
+		jsonSpan: jsonSpan(f.Span), Approximate: f.Approximate,
+		Field: f.Field, Label: f.Label, Notes: orEmpty(f.Notes),
+		Related:  convert(f.Related, func(n source.Note) jsonRelated { return jsonRelated{jsonSpan(n.Span), n.Text} }),
+		Subjects: convert(f.Subjects, newJSONSubject),
+	}
+	if fix := f.Fix; fix != nil {
+		finding.Fix = &jsonFix{describeFix(fix), jsonSpan(fix.Span), fix.Old, fix.New, fix.Safe}
+	}
+	return finding
+}
+
+func newJSONSubject(s result.Subject) jsonSubject {
+	return jsonSubject{s.Kind, s.Namespace, s.Name, s.Target, s.Cluster}
+}
+
+func newJSONWorkload(w result.Workload) jsonWorkload {
+	return jsonWorkload{
+		jsonSubject: newJSONSubject(w.Subject), Part: w.Part,
+		Verdict: w.Verdict, Rollout: w.Rollout, Wanted: w.Wanted, Placed: w.Placed, Proved: w.Proved,
+		Pools: orEmpty(w.Pools), Reason: w.Reason, Assumptions: orEmpty(w.Assumptions),
+	}
+}
+
+// convert never returns nil, which JSON would spell null.
+func convert[From, To any](items []From, each func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = each(item)
+	}
+	return converted
+}
+
+func orEmpty(items []string) []string {
+	if items == nil {
+		return []string{}
+	}
+	return items
+}

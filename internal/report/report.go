@@ -1,0 +1,66 @@
+// Package report writes a run's result for people and for other programs.
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/suggest"
+)
+
+// Format names one way to write a result.
+type Format string
+
+// The formats; docs/output.md describes each.
+const (
+	Text Format = "text"
+	JSON Format = "json"
+)
+
+// Options are the choices that are no part of the result.
+type Options struct {
+	// Color lets the text format use terminal colours.
+	Color bool
+	// Version is schedlint's own.
+	Version string
+	// Category keeps this run's alerts apart from other runs' in code scanning.
+	Category string
+}
+
+// A writer may ignore write errors, since a bufio.Writer keeps the first for Flush.
+var writers = map[Format]func(*bufio.Writer, *result.Result, Options) error{
+	Text: writeText,
+	JSON: writeJSON,
+}
+
+// Formats returns the name of every format, in order.
+func Formats() []string {
+	var names []string
+	for format := range maps.Keys(writers) {
+		names = append(names, string(format))
+	}
+	slices.Sort(names)
+	return names
+}
+
+// ParseFormat returns the format of that name.
+func ParseFormat(name string) (Format, error) {
+	if writers[Format(name)] == nil {
+		return "", fmt.Errorf("unknown format %q; %s", name, suggest.OneOf(name, Formats()))
+	}
+	return Format(name), nil
+}
+
+// Write writes run to w.
+func Write(w io.Writer, format Format, run *result.Result, options Options) error {
+	if _, err := ParseFormat(string(format)); err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(w, 64<<10)
+	return cmp.Or(writers[format](out, run, options), out.Flush())
+}

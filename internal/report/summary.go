@@ -1,0 +1,196 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+// summary is what a run checked, and what it did not and why.
+type summary struct {
+	headline string
+	// details are the verdicts per cluster, the gaps, and the findings left out.
+	details []string
+}
+
+func summarize(run *result.Result) summary {
+	headline := fmt.Sprintf("Checked %s in %s", count(countWorkloads(run), "workload"), describeTargets(run.Targets))
+	var details []string
+	if len(run.Clusters) == 0 {
+		headline += " with no inventory"
+	} else {
+		headline += " against " + list(run.Clusters)
+	}
+	if len(run.Clusters) > 1 {
+		details = verdictsPerCluster(run)
+	} else if len(run.Workloads) > 0 {
+		headline += ": " + describeVerdicts(run.Workloads)
+	}
+	return summary{
+		headline: headline + ". " + describeLevels(run.Findings) + ".",
+		details:  slices.Concat(details, gaps(run), leftOut(run)),
+	}
+}
+
+// countWorkloads counts a workload once, however many clusters it is judged in.
+func countWorkloads(run *result.Result) int {
+	type identity struct {
+		result.Subject
+		part string
+	}
+	inCluster, most := map[identity]int{}, map[identity]int{}
+	for _, workload := range run.Workloads {
+		key := identity{workload.Subject, workload.Part}
+		inCluster[key]++
+		copies := inCluster[key]
+		key.Cluster = ""
+		most[key] = max(most[key], copies)
+	}
+	total := 0
+	for _, copies := range most {
+		total += copies
+	}
+	return total
+}
+
+func describeTargets(targets []result.Target) string {
+	perKind := map[render.Kind]int{}
+	for _, target := range distinct(targets) {
+		perKind[render.Kind(target.Kind)]++
+	}
+	var parts []string
+	for _, each := range []struct {
+		kind render.Kind
+		noun string
+	}{{render.Helm, "chart"}, {render.Kustomize, "overlay"}, {render.GitOps, "release"}, {render.Manifests, "file"}} {
+		if n := perKind[each.kind]; n > 0 {
+			parts = append(parts, count(n, each.noun))
+		}
+	}
+	return cmp.Or(list(parts), "0 files")
+}
+
+func verdictsPerCluster(run *result.Result) []string {
+	perCluster := map[string][]result.Workload{}
+	for _, workload := range run.Workloads {
+		perCluster[workload.Cluster] = append(perCluster[workload.Cluster], workload)
+	}
+	var lines []string
+	for _, cluster := range run.Clusters {
+		lines = append(lines, fmt.Sprintf("In %s: %s.", cluster, cmp.Or(describeVerdicts(perCluster[cluster]), "no workload")))
+	}
+	if loose := perCluster[""]; len(loose) > 0 {
+		lines = append(lines, fmt.Sprintf("In no cluster: %s.", describeVerdicts(loose)))
+	}
+	return lines
+}
+
+func describeVerdicts(workloads []result.Workload) string {
+	verdicts, rollouts := map[result.Verdict]int{}, map[result.Rollout]int{}
+	for _, workload := range workloads {
+		verdicts[workload.Verdict]++
+		rollouts[workload.Rollout]++
+	}
+	var parts []string
+	for _, verdict := range []result.Verdict{
+		result.Schedulable, result.Rejected, result.Pending, result.AtRisk, result.NoNodes, result.Unknown,
+	} {
+		if n := verdicts[verdict]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, verdict))
+		}
+	}
+	text := strings.Join(parts, ", ")
+	for _, rollout := range []result.Rollout{result.RolloutStuck, result.RolloutAtRisk, result.RolloutUnknown} {
+		if n := rollouts[rollout]; n > 0 {
+			text += fmt.Sprintf("; %s %s", count(n, "rollout"), rollout)
+		}
+	}
+	return text
+}
+
+func countLevels(findings []result.Finding) map[result.Level]int {
+	levels := map[result.Level]int{}
+	for i := range findings {
+		levels[findings[i].Level]++
+	}
+	return levels
+}
+
+func describeLevels(findings []result.Finding) string {
+	levels := countLevels(findings)
+	text := count(levels[result.Error], "error") + ", " + count(levels[result.Warning], "warning")
+	if notes := levels[result.Note]; notes > 0 {
+		text += ", " + count(notes, "note")
+	}
+	return text
+}
+
+// gaps says what was not checked, and why.
+func gaps(run *result.Result) []string {
+	var lines, failed, unproved []string
+	for _, target := range run.Targets {
+		if target.Failed {
+			failed = append(failed, target.Name)
+		}
+	}
+	if failed = distinct(failed); len(failed) > 0 {
+		lines = append(lines, fmt.Sprintf("Not checked: %s did not render in full (%s).", count(len(failed), "target"), list(failed)))
+	}
+	unknown, skipped := map[string][]string{}, map[string][]string{}
+	for _, workload := range run.Workloads {
+		switch {
+		case workload.Verdict == result.Unknown && len(run.Clusters) > 0:
+			unknown[workload.Reason] = append(unknown[workload.Reason], objectName(workload.Subject))
+		case workload.Verdict == result.Schedulable && !workload.Proved:
+			unproved = append(unproved, objectName(workload.Subject))
+		}
+	}
+	for _, skip := range run.Skipped {
+		skipped[skip.Reason] = append(skipped[skip.Reason], skip.File)
+	}
+	switch {
+	case len(run.Workloads) == 0:
+		lines = append(lines, "Not checked: no workload was found.")
+	case len(run.Clusters) == 0:
+		lines = append(lines, "Not checked: whether pods fit your nodes; name an inventory with --nodes or in .schedlint.yaml.")
+	}
+	if unproved = distinct(unproved); len(unproved) > 0 {
+		lines = append(lines, fmt.Sprintf("Not proved for every order, though a placement exists: %s.", list(unproved)))
+	}
+	return slices.Concat(lines, byReason("Unknown", unknown), byReason("Skipped", skipped))
+}
+
+// byReason gives a line to each of the commonest reasons, and one to the rest.
+func byReason(heading string, names map[string][]string) []string {
+	const maxReasons = 10
+	reasons := slices.SortedFunc(maps.Keys(names), func(a, b string) int {
+		return cmp.Or(len(names[b])-len(names[a]), strings.Compare(a, b))
+	})
+	var lines []string
+	for i, reason := range reasons {
+		if i == maxReasons {
+			return append(lines, fmt.Sprintf("%s for %s; --format json lists them all.", heading, count(len(reasons)-i, "more reason")))
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s (%s).", heading, strings.TrimSuffix(reason, "."), list(distinct(names[reason]))))
+	}
+	return lines
+}
+
+func leftOut(run *result.Result) []string {
+	var parts []string
+	if run.Suppressed > 0 {
+		parts = append(parts, count(run.Suppressed, "suppressed finding"))
+	}
+	if run.Baselined > 0 {
+		parts = append(parts, count(run.Baselined, "finding")+" in the baseline")
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return []string{"Not shown: " + list(parts) + "."}
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// style is the parameter of a terminal's "select graphic rendition" sequence.
+type style string
+
+const (
+	bold  style = "1"
+	frame style = "1;34"
+)
+
+var levelStyles = map[result.Level]style{result.Error: "1;31", result.Warning: "1;33", result.Note: "1;36"}
+
+type textWriter struct {
+	*bufio.Writer
+	color bool
+}
+
+func writeText(out *bufio.Writer, run *result.Result, options Options) error {
+	w := textWriter{out, options.Color}
+	for i := range run.Findings {
+		w.finding(&run.Findings[i])
+	}
+	w.summary(summarize(run))
+	return nil
+}
+
+func (w textWriter) paint(s style, text string) string {
+	if !w.color {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+func (w textWriter) summary(s summary) {
+	fmt.Fprintln(w, w.paint(bold, Sanitize(s.headline)))
+	for _, line := range s.details {
+		fmt.Fprintln(w, Sanitize(line))
+	}
+}
+
+func (w textWriter) finding(finding *result.Finding) {
+	level := levelStyles[finding.Level]
+	number := fmt.Sprintf("%2d", finding.Line)
+	gutter := strings.Repeat(" ", len(number))
+	// A line that users' text broke is indented, so it cannot pass for a finding.
+	indented := func(text string) string {
+		return strings.ReplaceAll(SanitizeLines(strings.TrimSpace(text)), "\n", "\n"+gutter+"   ")
+	}
+
+	heading := Sanitize(fmt.Sprintf("%s[%s]", finding.Level, finding.Rule))
+	fmt.Fprintf(w, "%s: %s\n", w.paint(level, heading), w.paint(bold, indented(finding.Message)))
+	if finding.File != "" {
+		fmt.Fprintf(w, "%s%s %s\n", gutter, w.paint(frame, "-->"), Sanitize(position(finding.Span)))
+	}
+	notes := evidence(finding, relatedPlace)
+	if finding.Excerpt != "" && finding.Line > 0 {
+		line, indent, width := underline(finding.Excerpt, finding.Span)
+		marks := strings.TrimSpace(strings.Repeat("^", width) + " " + Sanitize(finding.Label))
+		bar := w.paint(frame, gutter+" |")
+		fmt.Fprintf(w, "%s\n%s %s\n", bar, w.paint(frame, number+" |"), line)
+		fmt.Fprintf(w, "%s %s%s\n", bar, strings.Repeat(" ", indent), w.paint(level, marks))
+	} else if finding.Label != "" {
+		notes = append([]string{finding.Label}, notes...)
+	}
+	for _, note := range notes {
+		fmt.Fprintf(w, "%s %s %s\n", gutter, w.paint(frame, "="), indented(note))
+	}
+	w.WriteByte('\n')
+}
+
+func position(span source.Span) string {
+	if span.Line == 0 || span.Column == 0 {
+		return fileAndLine(span)
+	}
+	return fileAndLine(span) + ":" + strconv.Itoa(span.Column)
+}
+
+// underline returns the excerpt as it is printed, and the terminal cells before
+// and within the span. Of a long line it keeps what lies around the span.
+func underline(excerpt string, span source.Span) (line string, indent, width int) {
+	const context = 100
+	runes := []rune(strings.TrimRight(excerpt, " \t\r\n"))
+	start, end := spanIn(runes, span)
+	end = min(end, start+context)
+	before, within, after := string(runes[max(start-context, 0):start]), string(runes[start:end]), string(runes[end:min(end+context, len(runes))])
+	if start > context {
+		before = "…" + before
+	}
+	if end+context < len(runes) {
+		after += "…"
+	}
+	indent = uniseg.StringWidth(Sanitize(before))
+	return Sanitize(before + within + after), indent, max(uniseg.StringWidth(Sanitize(before+within))-indent, 1)
+}
+
+// spanIn returns the span's bounds in its line. With no column, it is the whole
+// line less its indentation.
+func spanIn(line []rune, span source.Span) (start, end int) {
+	if span.Column < 1 {
+		for start < len(line) && (line[start] == ' ' || line[start] == '\t') {
+			start++
+		}
+		return start, len(line)
+	}
+	start = min(span.Column-1, len(line))
+	return start, min(max(span.EndColumn-1, start+1), len(line))
+}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// maxListed is how many names a sentence gives before it only counts them.
+const maxListed = 5
+
+// count spells "1 chart" and "2 charts".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// list spells "a, b and c", or "a, b, c, d, e and 7 more".
+func list(names []string) string {
+	if len(names) > maxListed+1 {
+		names = append(names[:maxListed:maxListed], fmt.Sprintf("%d more", len(names)-maxListed))
+	}
+	last := len(names) - 1
+	if last < 1 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
+
+// distinct returns items without repeats, in their order.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
+// fileAndLine spells as much of "file:line" as is known.
+func fileAndLine(span source.Span) string {
+	if span.Line == 0 {
+		return span.File
+	}
+	return fmt.Sprintf("%s:%d", span.File, span.Line)
+}
+
+// relatedPlace spells "rendered by charts/shop/templates/api.yaml:31".
+func relatedPlace(note source.Note) string {
+	return strings.TrimSpace(note.Text + " " + fileAndLine(note.Span))
+}
+
+func objectName(subject result.Subject) string {
+	if subject.Namespace == "" {
+		return subject.Kind + " " + subject.Name
+	}
+	return subject.Kind + " " + subject.Namespace + "/" + subject.Name
+}
+
+// reach says what else the finding's line breaks, beyond the one object that
+// its message names.
+func reach(finding *result.Finding) []string {
+	if len(finding.Subjects) < 2 {
+		return nil
+	}
+	var objects, targets, clusters, lines []string
+	for _, subject := range finding.Subjects {
+		objects = append(objects, objectName(subject))
+		targets = append(targets, subject.Target)
+		clusters = append(clusters, subject.Cluster)
+	}
+	if objects = distinct(objects); len(objects) > 1 {
+		lines = append(lines, "also affects "+list(objects[1:]))
+	}
+	if targets = distinct(targets); len(targets) > 1 {
+		lines = append(lines, "in the targets "+list(targets))
+	}
+	if clusters = slices.DeleteFunc(distinct(clusters), func(name string) bool { return name == "" }); len(clusters) > 1 {
+		lines = append(lines, "in the clusters "+list(clusters))
+	}
+	return lines
+}
+
+// evidence returns the lines that follow a finding's message in every format,
+// with each related place spelt by place.
+func evidence(finding *result.Finding, place func(source.Note) string) []string {
+	lines := slices.Clone(finding.Notes)
+	for _, note := range finding.Related {
+		lines = append(lines, place(note))
+	}
+	lines = append(lines, reach(finding)...)
+	if finding.Approximate {
+		lines = append(lines, "the exact line could not be traced; this is the nearest certain place")
+	}
+	if fix := finding.Fix; fix != nil && fix.Safe {
+		lines = append(lines, "fix: "+describeFix(fix)+" (--fix applies it)")
+	} else if fix != nil {
+		lines = append(lines, "suggestion: "+describeFix(fix))
+	}
+	return lines
+}
+
+func describeFix(fix *result.Fix) string {
+	if fix.Description != "" {
+		return fix.Description
+	}
+	return fmt.Sprintf("replace %s with %s", fix.Old, fix.New)
+}
