@@ -1,0 +1,133 @@
+// Package fit judges one pod on one node or pool: labels, taints and
+// resources, each failure with the field that causes it.
+package fit
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+)
+
+// Truth is an answer that may hang on an open label. "And" is min, "or" is max.
+type Truth uint8
+
+// The answers.
+const (
+	No Truth = iota
+	Maybe
+	Yes
+)
+
+// Node is one node that a pool has or can supply.
+type Node struct {
+	Pool *inventory.Pool
+	// Zone is one of the pool's Zones, if it has any.
+	Zone string
+	// Named is nil when the node's name and hostname are open.
+	Named *inventory.Node
+	// Picks settles some of the pool's Choices. A key with no value is absent.
+	Picks map[string]*string
+}
+
+// NodeAt returns the pool's node of this index, counted from 0.
+func NodeAt(pool *inventory.Pool, index int) Node {
+	node := Node{Pool: pool}
+	if len(pool.Zones) > 0 {
+		node.Zone = pool.Zones[index%len(pool.Zones)]
+	}
+	if index < len(pool.Nodes) {
+		node.Named = &pool.Nodes[index]
+	}
+	return node
+}
+
+// Nodes returns one node of the pool for each zone that it reaches; with
+// byName, also each node whose name is known.
+func Nodes(pool *inventory.Pool, byName bool) []Node {
+	count := max(len(pool.Zones), 1)
+	if byName {
+		count += len(pool.Nodes)
+	}
+	nodes := make([]Node, min(count, pool.Max))
+	for i := range nodes {
+		nodes[i] = NodeAt(pool, i)
+	}
+	return nodes
+}
+
+// State says what is known of a node's label.
+type State uint8
+
+// The states of a label.
+const (
+	Absent State = iota
+	// Known has the given value.
+	Known
+	// Chosen has whichever value of its Choice suits the pod.
+	Chosen
+	// OpenValue is present, with a value that is not given.
+	OpenValue
+	// Open may have any value, or none.
+	Open
+)
+
+// Label is what a node has under one key.
+type Label struct {
+	State  State
+	Value  string
+	Choice inventory.Choice
+}
+
+// Label returns what the node has under this key.
+func (n Node) Label(key string) Label {
+	if value, found := n.Pool.Labels[key]; found {
+		return Label{State: Known, Value: value}
+	}
+	if key == corev1.LabelHostname {
+		return n.hostname()
+	}
+	if n.Zone != "" && slices.Contains(n.Pool.ZoneKeys, key) {
+		return Label{State: Known, Value: n.Zone}
+	}
+	if pick, picked := n.Picks[key]; picked {
+		if pick == nil {
+			return Label{}
+		}
+		return Label{State: Known, Value: *pick}
+	}
+	if choice, found := n.Pool.Choices[key]; found {
+		return Label{State: Chosen, Choice: choice}
+	}
+	if slices.ContainsFunc(n.Pool.OpenLabels, func(pattern string) bool { return wildcardMatch(pattern, key) }) {
+		return Label{State: Open}
+	}
+	return Label{}
+}
+
+// Name returns the node's name, in the form of a label.
+func (n Node) Name() Label {
+	if n.Named == nil {
+		return Label{State: OpenValue}
+	}
+	return Label{State: Known, Value: n.Named.Name}
+}
+
+func (n Node) hostname() Label {
+	switch {
+	case n.Named == nil:
+		return Label{State: OpenValue}
+	case n.Named.Hostname == "":
+		return Label{}
+	}
+	return Label{State: Known, Value: n.Named.Hostname}
+}
+
+// wildcardMatch lets * stand for any text, the slash of a key's prefix included.
+func wildcardMatch(pattern, key string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", " "), strings.ReplaceAll(key, "/", " "))
+	return matched
+}

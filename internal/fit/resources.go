@@ -1,0 +1,102 @@
+package fit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Unlimited is the amount of a resource that is not checked. Larger
+// quantities are read as just below it, so that sums of a few cannot overflow.
+const Unlimited = math.MaxInt64 / 4
+
+// Request is how much of one resource a pod takes, in the scheduler's unit:
+// thousandths of a CPU, and whole bytes or devices.
+type Request struct {
+	Resource corev1.ResourceName
+	Amount   int64
+}
+
+// Requests returns the pod's effective requests that are not zero, by name.
+// One of them is the pod itself.
+func Requests(pod *corev1.Pod) []Request {
+	requests := []Request{{Resource: corev1.ResourcePods, Amount: 1}}
+	for name, quantity := range resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}) {
+		if amount := min(amountOf(name, quantity), Unlimited-1); amount > 0 && name != corev1.ResourcePods {
+			requests = append(requests, Request{Resource: name, Amount: amount})
+		}
+	}
+	slices.SortFunc(requests, func(a, b Request) int { return cmp.Compare(a.Resource, b.Resource) })
+	return requests
+}
+
+// Allocatable returns how much of a resource each node of the pool offers.
+func Allocatable(pool *inventory.Pool, name corev1.ResourceName) int64 {
+	if quantity, listed := pool.Allocatable[name]; listed {
+		return amountOf(name, quantity)
+	}
+	if pool.Unlisted == inventory.AllZero || pool.Unlisted == inventory.StandardUnchecked && Extended(name) {
+		return 0
+	}
+	return Unlimited
+}
+
+// Extended reports whether a device plugin or an operator supplies the resource.
+func Extended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }
+
+func amountOf(name corev1.ResourceName, quantity resource.Quantity) int64 {
+	scale, perUnit := resource.Scale(0), 1.0
+	if name == corev1.ResourceCPU {
+		scale, perUnit = resource.Milli, 1000
+	}
+	if quantity.AsApproximateFloat64()*perUnit >= Unlimited {
+		return Unlimited - 1
+	}
+	return quantity.ScaledValue(scale)
+}
+
+// Quantity spells an amount as a manifest would: 500m, 2, 16Gi.
+func Quantity(name corev1.ResourceName, amount int64) string {
+	switch {
+	case name == corev1.ResourceCPU:
+		return resource.NewMilliQuantity(amount, resource.DecimalSI).String()
+	case name == corev1.ResourcePods || Extended(name):
+		return resource.NewQuantity(amount, resource.DecimalSI).String()
+	case amount%1024 != 0 || amount%1_000_000 == 0 && amount%(1<<20) != 0:
+		return resource.NewQuantity(amount, resource.DecimalSI).String()
+	}
+	return resource.NewQuantity(amount, resource.BinarySI).String()
+}
+
+// RequestPath leads from the pod spec to the request that weighs most in the
+// pod's need for this resource. It is empty when nothing asks for it.
+func RequestPath(spec *corev1.PodSpec, name corev1.ResourceName) source.Path {
+	if spec.Resources != nil {
+		if _, set := spec.Resources.Requests[name]; set {
+			return source.Keys("resources", "requests", string(name))
+		}
+	}
+	var path source.Path
+	var largest resource.Quantity
+	weigh := func(list corev1.ResourceList, at source.Path) {
+		if quantity := list[name]; quantity.Cmp(largest) > 0 {
+			largest, path = quantity, at.Key(string(name))
+		}
+	}
+	for i := range spec.Containers {
+		weigh(spec.Containers[i].Resources.Requests, source.Keys("containers").Index(i).Key("resources", "requests"))
+	}
+	for i := range spec.InitContainers {
+		weigh(spec.InitContainers[i].Resources.Requests, source.Keys("initContainers").Index(i).Key("resources", "requests"))
+	}
+	weigh(spec.Overhead, source.Keys("overhead"))
+	return path
+}
