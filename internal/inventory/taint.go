@@ -1,0 +1,105 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suggest"
+)
+
+// Taint is a taint as a file gives it, not yet checked.
+type Taint struct {
+	Key    string `json:"key" yaml:"key"`
+	Value  scalar `json:"value" yaml:"value"`
+	Effect string `json:"effect" yaml:"effect"`
+}
+
+// splitTaint reads kubectl's spelling, key=value:Effect or key:Effect.
+func splitTaint(text string) Taint {
+	pair, effect, _ := strings.Cut(text, ":")
+	key, value, _ := strings.Cut(pair, "=")
+	return Taint{Key: key, Value: scalar(value), Effect: effect}
+}
+
+// UnmarshalYAML takes kubectl's spelling or Kubernetes' object.
+func (t *Taint) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*t = splitTaint(node.Value)
+		return nil
+	}
+	var object struct {
+		Key       string `yaml:"key"`
+		Value     scalar `yaml:"value"`
+		Effect    string `yaml:"effect"`
+		TimeAdded string `yaml:"timeAdded"`
+	}
+	err := decodeNested(node, &object)
+	*t = Taint{object.Key, object.Value, object.Effect}
+	return err
+}
+
+// MarshalYAML writes kubectl's spelling.
+func (t Taint) MarshalYAML() (any, error) {
+	taint := t.typed()
+	return taint.ToString(), nil
+}
+
+func (t Taint) typed() corev1.Taint {
+	return corev1.Taint{Key: t.Key, Value: string(t.Value), Effect: corev1.TaintEffect(t.Effect)}
+}
+
+var taintEffects = []string{string(corev1.TaintEffectNoSchedule), string(corev1.TaintEffectPreferNoSchedule), string(corev1.TaintEffectNoExecute)}
+
+func (t Taint) check() error {
+	switch {
+	case t.Effect == "":
+		return fmt.Errorf("the taint %q has no effect; write key=value:NoSchedule, :PreferNoSchedule or :NoExecute", t.Key)
+	case !slices.Contains(taintEffects, t.Effect):
+		return fmt.Errorf("unknown taint effect %q; %s", t.Effect, suggest.OneOf(t.Effect, taintEffects))
+	}
+	if err := checkKey("taint", t.Key); err != nil {
+		return err
+	}
+	return checkValue("taint", string(t.Value))
+}
+
+// readTaints refuses what the API server would refuse on a Node.
+func readTaints(given []Taint, path source.Path, at locator) ([]corev1.Taint, error) {
+	var taints []corev1.Taint
+	var failures []error
+	seen := map[[2]string]bool{}
+	for i, taint := range given {
+		err := taint.check()
+		if err == nil && seen[[2]string{taint.Key, taint.Effect}] {
+			err = fmt.Errorf("a node can have only one %s taint with the key %q", taint.Effect, taint.Key)
+		}
+		if err != nil {
+			failures = append(failures, at.errorf(path.Index(i), "%v", err))
+		}
+		seen[[2]string{taint.Key, taint.Effect}] = true
+		taints = append(taints, taint.typed())
+	}
+	return taints, errors.Join(failures...)
+}
+
+// passingTaints are put on a node for a while: as it starts, ails or is taken away.
+var passingTaints = []string{
+	corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, corev1.TaintNodeUnschedulable,
+	corev1.TaintNodeMemoryPressure, corev1.TaintNodeDiskPressure, corev1.TaintNodePIDPressure,
+	corev1.TaintNodeNetworkUnavailable, corev1.TaintNodeOutOfService,
+	"node.cloudprovider.kubernetes.io/uninitialized", "node.cloudprovider.kubernetes.io/shutdown",
+	"ToBeDeletedByClusterAutoscaler", "DeletionCandidateOfClusterAutoscaler",
+	"ignore-taint.cluster-autoscaler.kubernetes.io/*", "startup-taint.cluster-autoscaler.kubernetes.io/*",
+	"karpenter.sh/unregistered", "karpenter.sh/disrupted", "karpenter.sh/disruption",
+	"*/agent-not-ready", "aws-node-termination-handler/*", "cloud.google.com/impending-node-termination",
+}
+
+func lastingTaints(taints []corev1.Taint) []corev1.Taint {
+	return slices.DeleteFunc(slices.Clone(taints), func(taint corev1.Taint) bool { return matchesAny(passingTaints, taint.Key) })
+}
