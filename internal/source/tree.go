@@ -64,6 +64,7 @@ type Entry struct {
 type Tree struct {
 	Scope
 	realFolders sync.Map // folder → the same with links resolved
+	journal     *journal
 }
 
 // NewTree returns a Tree confined to scope.
@@ -72,11 +73,13 @@ func NewTree(scope Scope) *Tree { return &Tree{Scope: scope} }
 // Resolve returns path with every link followed.
 func (t *Tree) Resolve(path string) (string, error) {
 	resolved, _, err := t.resolve(path)
+	t.journal.record(question{resolveOperation, path}, resolved, err)
 	return resolved, err
 }
 
 // Stat says what is at path.
-func (t *Tree) Stat(path string) Kind {
+func (t *Tree) Stat(path string) (kind Kind) {
+	defer func() { t.journal.record(question{statOperation, path}, kind, nil) }()
 	_, info, err := t.resolve(path)
 	switch {
 	case errors.Is(err, ErrOutside):
@@ -88,7 +91,8 @@ func (t *Tree) Stat(path string) Kind {
 }
 
 // ReadFile returns the bytes of a regular file.
-func (t *Tree) ReadFile(path string) ([]byte, error) {
+func (t *Tree) ReadFile(path string) (data []byte, err error) {
+	defer func() { t.journal.record(question{readFileOperation, path}, data, err) }()
 	resolved, info, err := t.resolve(path)
 	switch {
 	case err != nil:
@@ -98,12 +102,13 @@ func (t *Tree) ReadFile(path string) ([]byte, error) {
 	case info.Size() > t.Limits.FileSize:
 		return nil, t.failure(path, fmt.Errorf("is larger than %d bytes (limits.fileSize)", t.Limits.FileSize))
 	}
-	data, err := os.ReadFile(resolved)
+	data, err = os.ReadFile(resolved)
 	return data, t.failure(path, err)
 }
 
 // ReadDir lists a folder in name order.
-func (t *Tree) ReadDir(path string) ([]Entry, error) {
+func (t *Tree) ReadDir(path string) (entries []Entry, err error) {
+	defer func() { t.journal.record(question{readDirOperation, path}, entries, err) }()
 	resolved, info, err := t.resolve(path)
 	if err != nil {
 		return nil, err
@@ -115,7 +120,7 @@ func (t *Tree) ReadDir(path string) ([]Entry, error) {
 	if err != nil {
 		return nil, t.failure(path, err)
 	}
-	entries := make([]Entry, len(listing))
+	entries = make([]Entry, len(listing))
 	for i, item := range listing {
 		entries[i] = Entry{Name: item.Name(), Kind: kindOf(item.Type()), Link: item.Type()&fs.ModeSymlink != 0}
 		if entries[i].Link {

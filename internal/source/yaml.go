@@ -55,8 +55,12 @@ func ParseYAML(file string, data []byte, limits Limits) ([]Document, error) {
 	return documents, errors.Join(failures...)
 }
 
-// Split cuts UTF-8 text before each "---" line.
+// Split cuts UTF-8 text into documents: before each "---" line or, as kubectl
+// does, between the values of a JSON stream.
 func Split(text []byte) []Section {
+	if sections, isJSON := splitJSON(text); isJSON {
+		return sections
+	}
 	var sections []Section
 	var start, offset, linesBefore, lines int
 	afterDirective := false

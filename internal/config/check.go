@@ -1,0 +1,122 @@
+package config
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suggest"
+)
+
+// ClusterNames returns the names under clusters:, sorted.
+func (c *Config) ClusterNames() []string { return slices.Sorted(maps.Keys(c.Clusters)) }
+
+// check finds what decoding cannot. The list has a nil for each check passed.
+func (c *Config) check() []error {
+	failures := []error{
+		c.checkChoice(source.Keys("regoVersion"), c.RegoVersion, "v0", "v1"),
+		c.checkChoice(source.Keys("failOn"), c.FailOn, FailOnLevels...),
+	}
+	if len(c.Nodes) > 0 && len(c.Clusters) > 0 {
+		failures = append(failures, c.Errorf(source.Keys("nodes"), "give nodes either here or under each of clusters, not both"))
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
+		if c.Rules[id] == "" {
+			failures = append(failures, c.Errorf(source.Keys("rules", id), "the rule needs a level: error, warning, note or off"))
+		}
+		failures = append(failures, c.checkChoice(source.Keys("rules", id), string(c.Rules[id]), "error", "warning", "note", "off"))
+	}
+	for i, target := range c.Targets {
+		failures = append(failures, c.checkTarget(source.Keys("targets").Index(i), target))
+	}
+	for i, podSpec := range c.PodSpecs {
+		failures = append(failures, c.checkPodSpec(source.Keys("podSpecs").Index(i), podSpec))
+	}
+	for i, ignore := range c.Ignore {
+		failures = append(failures, c.checkIgnore(source.Keys("ignore").Index(i), ignore))
+	}
+	return failures
+}
+
+func (c *Config) checkTarget(at source.Path, target Target) error {
+	sources := slices.DeleteFunc([]string{target.Helm, target.Kustomize, target.Manifests}, func(path string) bool { return path == "" })
+	if len(sources) != 1 {
+		return c.Errorf(at, "a target needs exactly one of helm, kustomize and manifests")
+	}
+	if target.Helm == "" && (len(target.Values)+len(target.Set)+len(target.SetString) > 0 || target.ReleaseName != "") {
+		return c.Errorf(at, "values, set, setString and releaseName are for a helm target")
+	}
+	return errors.Join(
+		c.checkClusters(at.Key("clusters"), target.Clusters),
+		c.checkChoice(at.Key("loadRestrictor"), target.LoadRestrictor, RestrictToRoot, RestrictNothing),
+	)
+}
+
+func (c *Config) checkPodSpec(at source.Path, podSpec PodSpec) error {
+	if podSpec.Group == "" || podSpec.Kind == "" || podSpec.Path == "" {
+		return c.Errorf(at, "an entry of podSpecs needs group, kind and path")
+	}
+	checkPath := func(key, path string) error {
+		if _, err := source.ParsePath(strings.ReplaceAll(path, "[]", "[0]")); err != nil {
+			return c.Errorf(at.Key(key), "%q is no field path; write it as spec.shards[].pod", path)
+		}
+		return nil
+	}
+	return errors.Join(checkPath("path", podSpec.Path), checkPath("replicas", podSpec.Replicas))
+}
+
+func (c *Config) checkIgnore(at source.Path, ignore Ignore) error {
+	if ignore.Rule == "" || strings.TrimSpace(ignore.Reason) == "" {
+		return c.Errorf(at, "an entry of ignore needs a rule and a reason")
+	}
+	if slashes := strings.Count(ignore.Workload, "/"); ignore.Workload != "" && slashes != 1 && slashes != 2 {
+		return c.Errorf(at.Key("workload"), "write the workload as Kind/name or Kind/namespace/name")
+	}
+	return c.checkClusters(at.Key("clusters"), ignore.Clusters)
+}
+
+func (c *Config) checkClusters(at source.Path, names List) error {
+	for i, name := range names {
+		if len(c.Clusters) == 0 {
+			return c.Errorf(at, "the config declares no clusters")
+		}
+		if _, declared := c.Clusters[name]; !declared {
+			return c.Errorf(at.Index(i), "unknown cluster %q; %s", name, suggest.OneOf(name, c.ClusterNames()))
+		}
+	}
+	return nil
+}
+
+func (c *Config) checkChoice(at source.Path, value string, choices ...string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	return c.Errorf(at, "unknown value %q; %s", value, suggest.OneOf(value, choices))
+}
+
+// CheckRuleIDs refuses every mention of a rule that does not exist.
+func (c *Config) CheckRuleIDs(known []string) error {
+	var failures []error
+	check := func(id string, at source.Path, part source.Part) {
+		if slices.Contains(known, id) {
+			return
+		}
+		hint := "schedlint rules lists them"
+		if nearest, ok := suggest.Nearest(id, known); ok {
+			hint = suggest.OneOf(id, []string{nearest})
+		}
+		failures = append(failures, source.Errorf(c.Span(at, part), "unknown rule %q; %s", id, hint))
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
+		check(id, source.Keys("rules", id), source.Key)
+	}
+	for _, id := range slices.Sorted(maps.Keys(c.Parameters)) {
+		check(id, source.Keys("parameters", id), source.Key)
+	}
+	for i, ignore := range c.Ignore {
+		check(ignore.Rule, source.Keys("ignore").Index(i).Key("rule"), source.Value)
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,103 @@
+// Package config reads .schedlint.yaml.
+package config
+
+import (
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// FileName is the name that a config is found by.
+const FileName = ".schedlint.yaml"
+
+// Config is a repository's settings. Its paths are as written: see Abs.
+type Config struct {
+	Nodes    List               `yaml:"nodes"`
+	Clusters map[string]Cluster `yaml:"clusters"`
+	Vars     map[string]string  `yaml:"vars"`
+	Targets  []Target           `yaml:"targets"`
+	// Exclude holds globs of paths that a search leaves alone.
+	Exclude List `yaml:"exclude"`
+
+	PodSpecs     []PodSpec         `yaml:"podSpecs"`
+	Dependencies map[string]string `yaml:"dependencies"`
+
+	Policies    List   `yaml:"policies"`
+	Data        List   `yaml:"data"`
+	RegoVersion string `yaml:"regoVersion"`
+
+	Rules map[string]result.Level `yaml:"rules"`
+	// Parameters holds each policy's own settings, by rule ID.
+	Parameters map[string]map[string]any `yaml:"parameters"`
+	Ignore     []Ignore                  `yaml:"ignore"`
+	Baseline   string                    `yaml:"baseline"`
+
+	FailOn         string `yaml:"failOn"`
+	AllowUnchecked bool   `yaml:"allowUnchecked"`
+	Limits         Limits `yaml:"limits"`
+
+	folder   string
+	document source.Document
+}
+
+// Cluster is one set of nodes that targets are deployed to.
+type Cluster struct {
+	Nodes List              `yaml:"nodes"`
+	Vars  map[string]string `yaml:"vars"`
+}
+
+// Target is a chart, overlay or manifest, or a glob of them, and how it is
+// deployed. In its paths, namespace and release name, {cluster} stands for the
+// cluster's name.
+type Target struct {
+	Helm      string `yaml:"helm"`
+	Kustomize string `yaml:"kustomize"`
+	Manifests string `yaml:"manifests"`
+	// Clusters defaults to all.
+	Clusters List  `yaml:"clusters"`
+	Together *bool `yaml:"together"`
+
+	Namespace      string `yaml:"namespace"`
+	Values         List   `yaml:"values"`
+	Set            List   `yaml:"set"`
+	SetString      List   `yaml:"setString"`
+	ReleaseName    string `yaml:"releaseName"`
+	APIVersions    List   `yaml:"apiVersions"`
+	LoadRestrictor string `yaml:"loadRestrictor"`
+}
+
+// Source returns the key that names what the target renders, and its value.
+func (t Target) Source() (key, pattern string) {
+	switch {
+	case t.Helm != "":
+		return "helm", t.Helm
+	case t.Kustomize != "":
+		return "kustomize", t.Kustomize
+	}
+	return "manifests", t.Manifests
+}
+
+// PodSpec says where a custom resource keeps its scheduling fields.
+type PodSpec struct {
+	Group    string `yaml:"group"`
+	Kind     string `yaml:"kind"`
+	Path     string `yaml:"path"`
+	Replicas string `yaml:"replicas"`
+}
+
+// Ignore suppresses a rule's findings.
+type Ignore struct {
+	Rule string `yaml:"rule"`
+	// Workload is Kind/name or Kind/namespace/name; empty means every one.
+	Workload string `yaml:"workload"`
+	Clusters List   `yaml:"clusters"`
+	Reason   string `yaml:"reason"`
+}
+
+// Kustomize's names for the values of its load restrictor.
+const (
+	RestrictToRoot  = "LoadRestrictionsRootOnly"
+	RestrictNothing = "LoadRestrictionsNone"
+)
+
+// FailOnLevels are the values of failOn and --fail-on.
+var FailOnLevels = []string{"error", "warning", "note", "never"}

@@ -1,0 +1,38 @@
+// Package parallel spreads independent work over the cores, and keeps its order.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Map returns f of each item, computed by at most jobs goroutines; 0 means one
+// for each core.
+func Map[In, Out any](jobs int, items []In, f func(In) Out) []Out {
+	if jobs <= 0 {
+		jobs = runtime.GOMAXPROCS(0)
+	}
+	results := make([]Out, len(items))
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+			results[i] = f(items[i])
+		}
+	}
+	var others sync.WaitGroup
+	for range min(jobs, len(items)) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+	return results
+}
+
+// Each calls f with each item, as Map does.
+func Each[In any](jobs int, items []In, f func(In)) {
+	Map(jobs, items, func(item In) struct{} {
+		f(item)
+		return struct{}{}
+	})
+}

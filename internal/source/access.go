@@ -1,0 +1,100 @@
+package source
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"sync"
+)
+
+// Access is one question that was put to a Tree, and a digest of its answer.
+// A result that was computed through a Tree holds while all its accesses do.
+type Access struct {
+	Question question
+	Answer   [sha256.Size]byte
+}
+
+type question struct {
+	Operation operation
+	Path      string
+}
+
+type operation uint8
+
+const (
+	resolveOperation operation = iota
+	statOperation
+	readFileOperation
+	readDirOperation
+)
+
+// journal holds the first answer to each question.
+type journal struct {
+	mutex   sync.Mutex
+	answers map[question][sha256.Size]byte
+}
+
+// NewRecordingTree returns a Tree that remembers its accesses.
+func NewRecordingTree(scope Scope) *Tree {
+	return &Tree{Scope: scope, journal: &journal{answers: map[question][sha256.Size]byte{}}}
+}
+
+// Accesses returns everything that a recording Tree has been asked.
+func (t *Tree) Accesses() []Access {
+	if t.journal == nil {
+		return nil
+	}
+	t.journal.mutex.Lock()
+	defer t.journal.mutex.Unlock()
+	accesses := make([]Access, 0, len(t.journal.answers))
+	for asked, answer := range t.journal.answers {
+		accesses = append(accesses, Access{asked, answer})
+	}
+	return accesses
+}
+
+// Confirms reports whether a recording Tree gives the same answer today. It
+// asks each question once, however many results depend on it.
+func (t *Tree) Confirms(access Access) bool {
+	answer, known := t.journal.lookUp(access.Question)
+	if !known {
+		switch path := access.Question.Path; access.Question.Operation {
+		case resolveOperation:
+			_, _ = t.Resolve(path)
+		case statOperation:
+			t.Stat(path)
+		case readFileOperation:
+			_, _ = t.ReadFile(path)
+		case readDirOperation:
+			_, _ = t.ReadDir(path)
+		}
+		answer, _ = t.journal.lookUp(access.Question)
+	}
+	return answer == access.Answer
+}
+
+func (j *journal) lookUp(asked question) (answer [sha256.Size]byte, known bool) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	answer, known = j.answers[asked]
+	return answer, known
+}
+
+func (j *journal) record(asked question, answer any, err error) {
+	if j == nil {
+		return
+	}
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%v\x00", err)
+	if data, isData := answer.([]byte); isData {
+		hash.Write(data)
+	} else {
+		fmt.Fprintf(hash, "%#v", answer)
+	}
+	digest := [sha256.Size]byte(hash.Sum(nil))
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if earlier, known := j.answers[asked]; known && earlier != digest {
+		digest = [sha256.Size]byte{} // it changed under us, so no later answer confirms it
+	}
+	j.answers[asked] = digest
+}

@@ -1,0 +1,100 @@
+package source
+
+import (
+	"bytes"
+	"sort"
+	"sync"
+)
+
+// Texts reads, splits and parses each file at most once, for callers that come
+// back to the same files many times. It is safe for concurrent use.
+type Texts struct {
+	tree  *Tree
+	stdin []byte
+	files sync.Map // path → *text
+}
+
+type text struct {
+	content  func() ([]byte, error)
+	lines    func() [][]byte
+	sections func() []Section
+	// parsed is the last section that was parsed. Keeping all would cost a
+	// hundred times the file's size, and callers come in file order.
+	parsedMutex sync.Mutex
+	parsedIndex int
+	parsed      Document
+}
+
+// NewTexts returns the texts of a tree's files, and of Stdin.
+func NewTexts(tree *Tree, stdin []byte) *Texts { return &Texts{tree: tree, stdin: stdin} }
+
+func (t *Texts) file(path string) *text {
+	if known, ok := t.files.Load(path); ok {
+		return known.(*text)
+	}
+	file := &text{}
+	file.content = sync.OnceValues(func() ([]byte, error) {
+		if path == Stdin {
+			return Text(t.stdin)
+		}
+		data, err := t.tree.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		return Text(data)
+	})
+	file.lines = sync.OnceValue(func() [][]byte {
+		content, _ := file.content()
+		return bytes.Split(content, []byte("\n"))
+	})
+	file.sections = sync.OnceValue(func() []Section {
+		content, _ := file.content()
+		return Split(content)
+	})
+	known, _ := t.files.LoadOrStore(path, file)
+	return known.(*text)
+}
+
+// Line returns one line without its ending; it is empty if there is no such line.
+func (t *Texts) Line(path string, number int) string {
+	if lines := t.file(path).lines(); number >= 1 && number <= len(lines) {
+		return string(bytes.TrimSuffix(lines[number-1], []byte("\r")))
+	}
+	return ""
+}
+
+// Sections returns the documents of a file, unparsed.
+func (t *Texts) Sections(path string) ([]Section, error) {
+	file := t.file(path)
+	_, err := file.content()
+	return file.sections(), err
+}
+
+// SectionAt returns the text of the document that holds a line.
+func (t *Texts) SectionAt(path string, line int) Section {
+	sections := t.file(path).sections()
+	if index := sectionIndex(sections, line); index >= 0 {
+		return sections[index]
+	}
+	return Section{}
+}
+
+// DocumentAt returns the document that holds a line.
+func (t *Texts) DocumentAt(path string, line int) (document Document, err error) {
+	file := t.file(path)
+	index := sectionIndex(file.sections(), line)
+	if index < 0 {
+		return Document{}, Errorf(Span{File: path, Line: line}, "there is no document here")
+	}
+	file.parsedMutex.Lock()
+	defer file.parsedMutex.Unlock()
+	if file.parsed.Root == nil || file.parsedIndex != index {
+		file.parsedIndex = index
+		file.parsed, err = file.sections()[index].Parse(path, t.tree.Limits)
+	}
+	return file.parsed, err
+}
+
+func sectionIndex(sections []Section, line int) int {
+	return sort.Search(len(sections), func(i int) bool { return sections[i].LinesBefore >= line }) - 1
+}

@@ -1,0 +1,109 @@
+// Package worker runs jobs in child processes that can be killed. A few bytes
+// of template, YAML or Rego can hang or exhaust a library beyond the reach of
+// recover or a context, and must cost one target, not the run.
+package worker
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// memoryVariable marks a process as a worker, and holds its memory limit.
+const memoryVariable = "SCHEDLINT_WORKER_MEMORY"
+
+// process is one running worker: this same program, started again.
+type process struct {
+	command  *exec.Cmd
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	stderr   crashLog
+	limits   source.Limits
+}
+
+func start(limits source.Limits) (*process, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	p := &process{command: exec.Command(program), limits: limits}
+	p.command.Env = append(os.Environ(), memoryVariable+"="+strconv.FormatInt(limits.Memory, 10))
+	p.command.Stderr = &p.stderr
+	stdin, err := p.command.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, err := p.command.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.requests, p.replies = gob.NewEncoder(stdin), gob.NewDecoder(bufio.NewReaderSize(stdout, 1<<16))
+	return p, p.command.Start()
+}
+
+// call sends one request and waits for its reply. After an error the process is gone.
+func (p *process) call(request, reply any) error {
+	var late atomic.Bool
+	timer := time.AfterFunc(p.limits.Time, func() {
+		late.Store(true)
+		_ = p.command.Process.Kill()
+	})
+	err := p.requests.Encode(request)
+	if err == nil {
+		err = p.replies.Decode(reply)
+	}
+	if timer.Stop() && err == nil {
+		return nil
+	}
+	p.stop()
+	if late.Load() {
+		return fmt.Errorf("took longer than %s (limits.time)", p.limits.Time)
+	}
+	return p.causeOfDeath(err)
+}
+
+func (p *process) stop() {
+	_ = p.command.Process.Kill()
+	_ = p.command.Wait()
+}
+
+// causeOfDeath never quotes the crash itself, which may hold the user's values.
+func (p *process) causeOfDeath(lost error) error {
+	switch {
+	case p.command.ProcessState.ExitCode() == exitOutOfMemory || p.stderr.outOfMemory:
+		return fmt.Errorf("needed more than %d MiB of memory (limits.memory)", p.limits.Memory>>20)
+	case p.stderr.stackOverflow:
+		return errors.New("calls itself without end, and overflowed the stack (limits.memory)")
+	case p.stderr.panicked:
+		return errors.New("crashed the library that reads it")
+	case errors.Is(lost, io.EOF) || errors.Is(lost, io.ErrUnexpectedEOF):
+		return fmt.Errorf("ended its worker process (%s)", p.command.ProcessState)
+	}
+	return fmt.Errorf("lost its worker process: %w", lost)
+}
+
+// crashLog notes what the Go runtime said as a worker died, and keeps none of it.
+type crashLog struct {
+	tail                                 []byte
+	outOfMemory, stackOverflow, panicked bool
+}
+
+func (l *crashLog) Write(chunk []byte) (int, error) {
+	const longestPhrase = 32 // a phrase can be split between writes
+	text := string(l.tail) + string(chunk)
+	l.outOfMemory = l.outOfMemory || strings.Contains(text, "out of memory") || strings.Contains(text, "cannot allocate memory")
+	l.stackOverflow = l.stackOverflow || strings.Contains(text, "stack overflow")
+	l.panicked = l.panicked || strings.Contains(text, "panic: ")
+	l.tail = []byte(text[max(0, len(text)-longestPhrase):])
+	return len(chunk), nil
+}

@@ -1,0 +1,65 @@
+package worker
+
+import (
+	"bufio"
+	"encoding/gob"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"strconv"
+	"time"
+)
+
+const exitOutOfMemory = 3
+
+// IsWorker reports whether a Pool started this process, which must then call Serve.
+func IsWorker() bool { return os.Getenv(memoryVariable) != "" }
+
+// Serve answers the parent's requests one by one, and never returns.
+func Serve[Request, Reply any](answer func(Request) Reply) {
+	memory, _ := strconv.ParseInt(os.Getenv(memoryVariable), 10, 64)
+	confine(memory)
+	replies := gob.NewEncoder(os.Stdout)
+	os.Stdout = os.Stderr // a library that prints must not corrupt the replies
+
+	// Reading goes on during a job, so that a worker stuck in one still ends with its parent.
+	requests := make(chan Request)
+	go func() {
+		decoder := gob.NewDecoder(bufio.NewReaderSize(os.Stdin, 1<<16))
+		for {
+			var request Request
+			if decoder.Decode(&request) != nil {
+				os.Exit(0)
+			}
+			requests <- request
+		}
+	}()
+	for request := range requests {
+		if err := replies.Encode(answer(request)); err != nil {
+			os.Exit(1)
+		}
+	}
+}
+
+// TuneCollector trades memory for speed while there is memory to spare: a
+// run is short and makes mostly garbage.
+func TuneCollector(memory int64) {
+	const comfortable = 400 << 20
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(min(comfortable, memory*3/4))
+}
+
+func confine(memory int64) {
+	TuneCollector(memory)
+	debug.SetMaxStack(int(min(memory/4, 1<<30)))
+	capAddressSpace(memory)
+	go func() {
+		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+		for range time.Tick(20 * time.Millisecond) {
+			metrics.Read(samples)
+			if samples[0].Value.Uint64()-samples[1].Value.Uint64() > uint64(memory) {
+				os.Exit(exitOutOfMemory)
+			}
+		}
+	}()
+}
