@@ -3,21 +3,25 @@ package render
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"net/url"
 	"path/filepath"
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// Remote is a chart or git repository that lives elsewhere.
+// Remote is a chart, a folder or a file that lives elsewhere.
 type Remote struct {
-	// URL is a chart repository (https:// or oci://), or a git repository.
+	// URL is a chart repository (https://, oci://, or Helm's @name and
+	// alias:name), a git repository, an OCI artifact of manifests, or a file.
 	URL string
-	// Chart is the chart's name, and empty for a git repository.
+	// Chart is the chart's name, and empty for anything else.
 	Chart string
 	// Version is a chart's version or range, or a git ref. Empty means the
 	// newest chart or the default branch.
 	Version string
+	// File is set where URL is one file to download, such as a release's YAML.
+	File bool
 }
 
 // Address is the URL with the chart's name, as the config's dependencies: spells it.
@@ -26,6 +30,16 @@ func (r Remote) Address() string {
 		return r.URL
 	}
 	return strings.TrimSuffix(r.URL, "/") + "/" + r.Chart
+}
+
+// String names the remote in a message, without any credentials in its URL.
+func (r Remote) String() string {
+	address := r.Address()
+	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
+		parsed.User, parsed.RawQuery = nil, ""
+		address = parsed.String()
+	}
+	return strings.TrimSpace(address + " " + r.Version)
 }
 
 // Remotes says where the copies of remote things are on this machine.
@@ -37,11 +51,14 @@ type Remotes struct {
 }
 
 // StorePath is where schedlint deps keeps a remote: a chart as an archive, a
-// git repository as a folder.
+// file as it is, and anything else as a folder.
 func (r Remotes) StorePath(remote Remote) string {
 	sum := sha256.Sum256([]byte(remote.Address() + "\x00" + remote.Version))
 	name := hex.EncodeToString(sum[:16])
-	if remote.Chart != "" {
+	switch {
+	case remote.File:
+		name += ".yaml"
+	case remote.Chart != "":
 		name += ".tgz"
 	}
 	return filepath.Join(r.Store, name)

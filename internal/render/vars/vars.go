@@ -1,0 +1,117 @@
+// Package vars fills ${NAME} in rendered objects, as Flux's postBuild does,
+// and leaves in place what it cannot know.
+package vars
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// Set is what is known about the variables of one substitution.
+type Set struct {
+	Values map[string]string
+	// Hidden holds the names that are set to a value that cannot be read.
+	Hidden map[string]bool
+	// Open says that any other name may be set too, so no default is certain.
+	Open bool
+	// Retype reads every filled value as YAML again, as Flux does even where it
+	// was quoted. Otherwise a field that can only hold text keeps text.
+	Retype bool
+}
+
+// Fill fills the objects in place. With no values it changes nothing, not even
+// ${NAME:=default}.
+func Fill(objects []*manifest.Object, values map[string]string) {
+	if len(values) > 0 {
+		Set{Values: values}.Fill(objects)
+	}
+}
+
+// Fill fills the objects in place, bar those that opt out.
+func (s Set) Fill(objects []*manifest.Object) {
+	for _, object := range objects {
+		if bytes.Contains(object.JSON, []byte("${")) {
+			s.fillObject(object)
+		}
+	}
+}
+
+const optOut = "kustomize.toolkit.fluxcd.io/substitute"
+
+func (s Set) fillObject(object *manifest.Object) {
+	decoder := json.NewDecoder(bytes.NewReader(object.JSON))
+	decoder.UseNumber()
+	var content map[string]any
+	if decoder.Decode(&content) != nil {
+		return
+	}
+	metadata, _ := content["metadata"].(map[string]any)
+	labels, _ := metadata["labels"].(map[string]any)
+	if labels[optOut] == "disabled" || object.Annotations[optOut] == "disabled" {
+		return
+	}
+	filled, err := json.Marshal(s.fillValue(content, false))
+	if err != nil {
+		return
+	}
+	object.JSON = filled
+	object.Name = s.Expand(object.Name)
+	object.Namespace = cmp.Or(s.Expand(object.Namespace), object.Namespace)
+	for key, value := range object.Annotations {
+		object.Annotations[key] = s.Expand(value)
+	}
+}
+
+// textFields hold text, or a list or map of text, wherever they appear in
+// Kubernetes' own kinds.
+var textFields = []string{
+	"annotations", "args", "command", "data", "key", "labels", "matchLabels",
+	"name", "namespace", "nodeName", "nodeSelector", "substitute", "value",
+}
+
+func (s Set) fillValue(value any, onlyText bool) any {
+	switch value := value.(type) {
+	case map[string]any:
+		filled := make(map[string]any, len(value))
+		_, isRequirement := value["operator"]
+		for _, key := range slices.Sorted(maps.Keys(value)) { // two keys may fill to one
+			text := onlyText || slices.Contains(textFields, key) || isRequirement && key == "values"
+			filled[s.Expand(key)] = s.fillValue(value[key], text)
+		}
+		return filled
+	case []any:
+		for i, item := range value {
+			value[i] = s.fillValue(item, onlyText)
+		}
+	case string:
+		filled := s.Expand(value)
+		if filled == value || onlyText && !s.Retype || !writtenPlain(value) {
+			return filled
+		}
+		return readPlain(filled)
+	}
+	return value
+}
+
+// writtenPlain reports whether text has no quotes in the YAML that Flux fills.
+func writtenPlain(text string) bool {
+	written, err := yaml.Marshal(text)
+	return err == nil && !strings.ContainsRune(`'"|>!`, rune(written[0]))
+}
+
+// readPlain returns what text means as the unquoted value of a key.
+func readPlain(text string) any {
+	var entry struct{ Value json.RawMessage }
+	if strings.ContainsAny(text, "\n&") || yaml.Unmarshal([]byte("value: "+text), &entry) != nil {
+		return text // an anchor could expand without bound
+	}
+	return entry.Value
+}
