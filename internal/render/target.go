@@ -16,6 +16,9 @@ const (
 	GitOps Kind = "gitops"
 )
 
+// KustomizationFiles are the names that make a folder a kustomization.
+var KustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
 // Target is one thing to render. It is plain data, since it is sent to a
 // worker process and is part of the cache key. Paths are absolute.
 type Target struct {

@@ -1,0 +1,63 @@
+package discover
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+const ignoreFile = ".gitignore"
+
+// ignores holds the .gitignore patterns in force in a folder, outermost first.
+type ignores []gitignore.Pattern
+
+// ignoresAbove returns the patterns of the folders from the git root down to
+// the parent of start. Those that ignore start itself are left out, since the
+// user has named it.
+func ignoresAbove(tree *source.Tree, start string) ignores {
+	var above []string
+	for folder := start; tree.Stat(filepath.Join(folder, ".git")) == source.Missing; {
+		if folder == filepath.Dir(folder) {
+			return nil
+		}
+		folder = filepath.Dir(folder)
+		above = append(above, folder)
+	}
+	var patterns ignores
+	for _, folder := range slices.Backward(above) {
+		patterns = patterns.with(tree, folder)
+	}
+	return slices.DeleteFunc(patterns, func(pattern gitignore.Pattern) bool {
+		return pattern.Match(segments(start), true) != gitignore.NoMatch
+	})
+}
+
+// with adds the patterns of a folder's own .gitignore, if it can be read.
+func (outer ignores) with(tree *source.Tree, folder string) ignores {
+	data, err := tree.ReadFile(filepath.Join(folder, ignoreFile))
+	if err == nil {
+		data, err = source.Text(data)
+	}
+	if err != nil {
+		return outer
+	}
+	patterns, domain := slices.Clip(outer), segments(folder)
+	for line := range strings.Lines(string(data)) {
+		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
+			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return patterns
+}
+
+func (outer ignores) match(path string, isFolder bool) bool {
+	return len(outer) > 0 && gitignore.NewMatcher(outer).Match(segments(path), isFolder)
+}
+
+func segments(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == filepath.Separator })
+}

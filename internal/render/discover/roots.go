@@ -1,0 +1,168 @@
+package discover
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// kustomization is as much of one as a search needs.
+type kustomization struct {
+	component bool
+	// uses holds the real paths of the files, folders and charts that it names.
+	uses []string
+}
+
+// pathFields lead to the paths in a kustomization. Lists are passed through.
+var pathFields = []string{
+	"resources", "bases", "components", "crds", "configurations", "openapi.path",
+	"generators", "transformers", "validators",
+	"patches.path", "patchesJson6902.path", "patchesStrategicMerge", "replacements.path",
+	"configMapGenerator.files", "configMapGenerator.envs", "secretGenerator.files", "secretGenerator.envs",
+	"helmCharts.valuesFile", "helmCharts.additionalValuesFiles",
+}
+
+// readKustomization returns nil for a file that only has a kustomization's
+// name, as Flux's own Kustomization objects often do. A broken file counts as a
+// kustomization, so that the renderer reports it.
+func readKustomization(tree *source.Tree, file string) *kustomization {
+	documents, _ := tree.ReadYAML(file)
+	if len(documents) == 0 {
+		return &kustomization{}
+	}
+	root := documents[0].Root
+	if strings.HasPrefix(textAt(root, "apiVersion"), "kustomize.toolkit.fluxcd.io/") {
+		return nil
+	}
+	found := &kustomization{component: textAt(root, "kind") == "Component"}
+	for _, path := range namedPaths(root) {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(filepath.Dir(file), path)
+		}
+		if resolved, err := tree.Resolve(path); err == nil {
+			found.uses = append(found.uses, resolved)
+		}
+	}
+	return found
+}
+
+func namedPaths(root *yaml.Node) (paths []string) {
+	for _, field := range pathFields {
+		for _, node := range nodesAt(root, field) {
+			path := node.Value
+			if _, file, keyed := strings.Cut(path, "="); keyed && strings.HasSuffix(field, ".files") {
+				path = file
+			}
+			if path != "" && !strings.Contains(path, "\n") {
+				paths = append(paths, path)
+			}
+		}
+	}
+	home := cmp.Or(textAt(root, "helmGlobals.chartHome"), "charts")
+	for _, chart := range nodesAt(root, "helmCharts") {
+		name := textAt(chart, "name")
+		paths = append(paths, filepath.Join(home, name), filepath.Join(home, name+"-"+textAt(chart, "version"), name))
+	}
+	return paths
+}
+
+// nodesAt returns the nodes at a dotted path, with every list spread.
+func nodesAt(node *yaml.Node, path string) (found []*yaml.Node) {
+	if node = source.Unalias(node); node.Kind == yaml.SequenceNode {
+		for _, item := range node.Content {
+			found = append(found, nodesAt(item, path)...)
+		}
+		return found
+	}
+	if path == "" {
+		return []*yaml.Node{node}
+	}
+	key, rest, _ := strings.Cut(path, ".")
+	if field, steps := (source.Document{Root: node}).Find(source.Keys(key)); steps == 1 {
+		return nodesAt(field.Value, rest)
+	}
+	return nil
+}
+
+func textAt(node *yaml.Node, path string) string {
+	if found := nodesAt(node, path); len(found) > 0 {
+		return found[0].Value
+	}
+	return ""
+}
+
+// kustomization returns the one in a folder, which may lie outside the search.
+func (s *search) kustomization(folder string) *kustomization {
+	found, known := s.kustomizations[folder]
+	if known {
+		return found
+	}
+	for _, name := range render.KustomizationFiles {
+		if file := filepath.Join(folder, name); found == nil && s.tree.Stat(file) == source.File {
+			found = readKustomization(s.tree, file)
+		}
+	}
+	s.kustomizations[folder] = found
+	return found
+}
+
+// reach marks everything that the kustomization in folder uses, at any depth.
+func (s *search) reach(folder string, used map[string]bool) {
+	found := s.kustomization(folder)
+	if found == nil {
+		return
+	}
+	for _, path := range found.uses {
+		if !used[path] {
+			used[path] = true
+			if kindOfFile(path) == "" || s.tree.Stat(path) == source.Folder {
+				s.reach(path, used)
+			}
+		}
+	}
+}
+
+// roots returns the candidates that are not part of another.
+func (s *search) roots() (targets []render.Target) {
+	used, built := map[string]bool{}, map[string]bool{}
+	var overlays, components []candidate
+	for _, found := range s.candidates {
+		if found.kind != render.Kustomize {
+			continue
+		}
+		if s.kustomization(found.real).component {
+			components = append(components, found)
+		} else {
+			overlays = append(overlays, found)
+			s.reach(found.real, used)
+		}
+	}
+	// Kustomizations that include one another have no root; the second round
+	// takes one of them, so that the cycle is reported.
+	roots := slices.DeleteFunc(slices.Clone(overlays), func(c candidate) bool { return used[c.real] })
+	for _, found := range slices.Concat(roots, overlays) {
+		if !built[found.real] {
+			built[found.real] = true
+			s.reach(found.real, built)
+			targets = append(targets, render.Target{Kind: render.Kustomize, Path: found.path, Found: true})
+		}
+	}
+	for _, found := range components {
+		if !built[found.real] {
+			s.skip(found.path, "a Kustomize component that no kustomization here includes")
+			s.reach(found.real, used)
+		}
+	}
+	for _, found := range s.candidates {
+		if found.kind != render.Kustomize && !used[found.real] {
+			targets = append(targets, render.Target{Kind: found.kind, Path: found.path, Found: true})
+		}
+	}
+	return targets
+}
