@@ -1,20 +1,34 @@
 // Package validate knows which scheduling and resource fields the API server refuses.
 package validate
 
-import "github.com/schedlint/schedlint/internal/source"
+import (
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+)
 
 // Fault is one thing wrong with an object.
 type Fault struct {
 	Class Class
 	// Path leads from the object's root to the field.
-	Path    source.Path
-	Part    source.Part
+	Path source.Path
+	Part source.Part
+	// Message is a clause that follows the object's name and a colon.
 	Message string
 	// Written and Meant are set when one word mends the fault. Certain says
 	// that Meant is the only possible reading.
 	Written, Meant string
 	Certain        bool
+	// By and ByPath name the other side of a refusal, such as a LimitRange's
+	// maximum. By is nil when there is none.
+	By     *manifest.Object
+	ByPath source.Path
+	// Doubtful is set when the server may yet accept the object, as it would a
+	// field that is newer than the built-in types.
+	Doubtful bool
 }
+
+// Refuses reports whether the fault certainly stops the object or its pods.
+func (f Fault) Refuses() bool { return f.Class != Dropped && !f.Doubtful }
 
 // Class says who objects to a field, and how.
 type Class uint8

@@ -50,6 +50,9 @@ type Workload struct {
 	// labels and tolerations, defaults, admission, and matchLabelKeys merged.
 	// Lists keep the template's order, and additions come last.
 	Pod *corev1.Pod
+	// Submitted is a DaemonSet's Pod before admission, by which its controller
+	// chooses nodes. It is nil for any other workload.
+	Submitted *corev1.Pod
 	// HiddenLabels says that an operator may add labels that Pod does not show.
 	HiddenLabels bool
 	// SpecPath leads to the pod spec within Object. Use Field for what is in it.
@@ -77,6 +80,10 @@ type Workload struct {
 	// remains can still prove an error.
 	Unknowns    []string
 	Assumptions []string
+
+	// origins and omitted say how Pod differs from what is written; see Field.
+	origins []origin
+	omitted []source.Path
 }
 
 // Phase is when a hook's pods run, beside those of the rest of its target.
@@ -129,11 +136,5 @@ func (w *Workload) String() string {
 
 // Rejected reports whether the API server refuses the object or its pods.
 func (w *Workload) Rejected() bool {
-	return slices.ContainsFunc(w.Faults, func(fault validate.Fault) bool { return fault.Class != validate.Dropped })
-}
-
-// Field returns the object and path where a field of Pod.Spec is written, or
-// would be. That may be another object, such as the RuntimeClass that added it.
-func (w *Workload) Field(inSpec source.Path) (*manifest.Object, source.Path) {
-	return w.Object, w.SpecPath.Join(inSpec)
+	return slices.ContainsFunc(w.Faults, validate.Fault.Refuses)
 }

@@ -1,0 +1,5 @@
+package validate
+
+import "github.com/valyala/fastjson"
+
+func (r *Reading) unknownField(string, *fastjson.Value, *fastjson.Object) {}

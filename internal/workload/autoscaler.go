@@ -1,0 +1,71 @@
+package workload
+
+import (
+	"cmp"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// scalerKind says how one kind of autoscaler spells and defaults its range.
+type scalerKind struct {
+	minKey, maxKey string
+	min, max       int32
+	// wakes is set when it scales up a workload that has no replicas.
+	wakes bool
+}
+
+var (
+	hpa          = scalerKind{minKey: "minReplicas", maxKey: "maxReplicas", min: 1}
+	scaledObject = scalerKind{minKey: "minReplicaCount", maxKey: "maxReplicaCount", max: 100, wakes: true}
+)
+
+type scaler struct {
+	Autoscaler
+	wakes bool
+	// minUnknown is set when the minimum is a placeholder.
+	minUnknown bool
+}
+
+func (k scalerKind) decode(e *entry, root *fastjson.Value) {
+	s := scaler{wakes: k.wakes}
+	s.Object, s.MinPath, s.MaxPath = e.object, specPath.Key(k.minKey), specPath.Key(k.maxKey)
+	e.reading.Decode(root.Get("spec", k.minKey), s.MinPath, &k.min)
+	e.reading.Decode(root.Get("spec", k.maxKey), s.MaxPath, &k.max)
+	if s.minUnknown = e.reading.Unread(s.MinPath); s.minUnknown {
+		k.min = 1
+	}
+	if e.reading.Unread(s.MaxPath) {
+		k.max = k.min
+	}
+	s.Min, s.Max = int64(max(k.min, 0)), int64(max(k.min, k.max, 0))
+
+	reference := root.Get("spec", "scaleTargetRef")
+	target := identity{
+		kind:      cmp.Or(string(reference.GetStringBytes("kind")), "Deployment"),
+		namespace: e.object.Namespace,
+		name:      string(reference.GetStringBytes("name")),
+	}
+	e.declare = func(f *facts) {
+		// Rendered objects come first. KEDA's own HPA only mirrors its ScaledObject.
+		if first, taken := f.autoscalers[target]; !taken || s.wakes && !first.wakes {
+			f.autoscalers[target] = s
+		}
+	}
+}
+
+var specPath = source.Keys("spec")
+
+// autoscale lets an autoscaler set the replica count. An HPA leaves alone a
+// workload that is scaled to zero.
+func (d *draft) autoscale(f *facts) {
+	s, ok := f.autoscalers[identity{kind: d.Object.Kind, namespace: d.Object.Namespace, name: d.Object.Name}]
+	if !ok || d.Controller == DaemonSet || d.Controller == Job || d.Controller == BarePod || d.Part != "" || d.Replicas == 0 && !s.wakes {
+		return
+	}
+	d.Autoscaler, d.Replicas = &s.Autoscaler, s.Min
+	if s.minUnknown {
+		d.unknown("the minimum of %s is not known", s.Object)
+	}
+}

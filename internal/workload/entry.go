@@ -1,0 +1,109 @@
+package workload
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/valyala/fastjson"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+// entry is one decoded object.
+type entry struct {
+	object   *manifest.Object
+	existing bool
+	reading  validate.Reading
+	// drafts are its pod templates.
+	drafts []*draft
+	// declare, if set, adds what it says about the cluster.
+	declare func(*facts)
+	// owners may each be the workload that made it.
+	owners []identity
+	// generated is set when the server makes up its name.
+	generated bool
+}
+
+// identity is what two objects share when one replaces the other.
+type identity struct{ group, kind, namespace, name string }
+
+func identify(o *manifest.Object) identity {
+	return identity{o.Group(), o.Kind, o.Namespace, o.Name}
+}
+
+var parsers fastjson.ParserPool
+
+// decode returns nil for an object that has no bearing on scheduling.
+func (r *Reader) decode(object *manifest.Object, existing bool) *entry {
+	read := r.decoderFor(object)
+	if read == nil {
+		return nil
+	}
+	parser := parsers.Get()
+	defer parsers.Put(parser)
+	root, err := parser.ParseBytes(object.JSON)
+	e := &entry{object: object, existing: existing, reading: validate.Reading{Version: r.version}}
+	if err != nil { // the JSON is our own, so it is only too deep
+		e.addDraft(Operator, nil, nil).unknown("it is nested too deeply to be read")
+		return e
+	}
+	root.Del("sops") // decryption removes it
+	e.generated = len(root.GetStringBytes("metadata", "name")) == 0
+	read(e, root)
+	if len(e.drafts) == 0 && e.declare == nil {
+		return nil
+	}
+	return e
+}
+
+// decoder fills an entry from its object's JSON.
+type decoder func(*entry, *fastjson.Value)
+
+func (r *Reader) decoderFor(object *manifest.Object) decoder {
+	if read := builtInDecoder(object); read != nil {
+		return read
+	}
+	return factDecoder(object)
+}
+
+// decodeAs reads a whole object as a T.
+func decodeAs[T any](e *entry, root *fastjson.Value) *T {
+	value := new(T)
+	e.reading.Decode(root, nil, value)
+	return value
+}
+
+// noteOwners records who made a running object. A Pod's ReplicaSet need not be
+// listed for its Deployment to be known: its name is the Deployment's and a hash.
+func (e *entry) noteOwners(meta *metav1.ObjectMeta) {
+	for _, owner := range meta.OwnerReferences {
+		id := identify(&manifest.Object{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: e.object.Namespace, Name: owner.Name})
+		e.owners = append(e.owners, id)
+		if name, ok := strings.CutSuffix(id.name, "-"+meta.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); ok && id.kind == "ReplicaSet" {
+			e.owners = append(e.owners, identity{appsv1.GroupName, "Deployment", id.namespace, name})
+		}
+	}
+}
+
+// surviving returns the entries that are in the cluster once the rendered ones
+// are applied in order, each pod counted once. A refused object replaces
+// nothing in truth, but is listed so that it is reported.
+func surviving(rendered, existing []*entry) []*entry {
+	last := make(map[identity]*entry, len(rendered)+len(existing))
+	all := slices.Concat(rendered, existing)
+	for _, e := range slices.Concat(existing, rendered) {
+		last[identify(e.object)] = e
+	}
+	return slices.DeleteFunc(all, func(e *entry) bool {
+		replaced := last[identify(e.object)] != e && !e.generated
+		if !e.existing {
+			return replaced && len(e.object.Hooks()) == 0 && !slices.ContainsFunc(e.reading.Faults, validate.Fault.Refuses)
+		}
+		return replaced || slices.ContainsFunc(e.owners, func(owner identity) bool {
+			return last[owner] != nil && len(last[owner].drafts) > 0
+		})
+	})
+}
