@@ -1,12 +1,13 @@
 package report
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -68,26 +69,47 @@ func completesCommand(before string, r rune) bool {
 	return false
 }
 
-// encodeJSON writes value so that it decodes to the very same text, yet is as
-// safe to print as Sanitize would make it.
-func encodeJSON(out *bufio.Writer, value any, indent string) error {
-	var encoded bytes.Buffer
+// markup matches what opens a link or an HTML tag, with the backslashes that
+// would cancel an escape.
+var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\\*)([\[\]]|<[A-Za-z/!?])`) })
+
+// defuseMarkup is for text that is plain by its format's rules, bar links, but
+// that a viewer may still render as Markdown.
+func defuseMarkup(text string) string {
+	if !strings.ContainsAny(text, "[]<") {
+		return text
+	}
+	return markup().ReplaceAllString(text, `$1$1\$2`)
+}
+
+// encodeJSON returns value as JSON that decodes to the very same text, yet is
+// as safe to print as Sanitize would make it.
+func encodeJSON(value any, indent string) ([]byte, error) {
+	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", indent)
 	if err := encoder.Encode(value); err != nil {
-		return err
+		return nil, err
 	}
-	text, written := encoded.String(), 0
+	text, copied := encoded.String(), 0
+	safe := make([]byte, 0, len(text))
 	for i, r := range text {
 		// The encoder has dealt with the characters below the space.
 		if r > '~' && isHidden(r) || r == '[' && completesCommand(text[:i], r) {
-			out.WriteString(text[written:i])
+			safe = append(safe, text[copied:i]...)
 			for _, unit := range utf16.AppendRune(nil, r) {
-				fmt.Fprintf(out, `\u%04x`, unit)
+				safe = fmt.Appendf(safe, `\u%04x`, unit)
 			}
-			written = i + utf8.RuneLen(r)
+			copied = i + utf8.RuneLen(r)
 		}
 	}
-	_, err := out.WriteString(text[written:])
+	return append(safe, text[copied:]...), nil
+}
+
+func writeIndentedJSON(out io.Writer, value any) error {
+	data, err := encodeJSON(value, "  ")
+	if err == nil {
+		_, err = out.Write(data)
+	}
 	return err
 }

@@ -97,7 +97,7 @@ type jsonSummary struct {
 
 func writeJSON(out *bufio.Writer, run *result.Result, _ Options) error {
 	levels := countLevels(run.Findings)
-	return encodeJSON(out, jsonReport{
+	return writeIndentedJSON(out, jsonReport{
 		Version:   jsonVersion,
 		Findings:  convert(run.Findings, newJSONFinding),
 		Workloads: convert(run.Workloads, newJSONWorkload),
@@ -108,7 +108,7 @@ func writeJSON(out *bufio.Writer, run *result.Result, _ Options) error {
 			Errors: levels[result.Error], Warnings: levels[result.Warning], Notes: levels[result.Note],
 			Suppressed: run.Suppressed, Baselined: run.Baselined, Unchecked: run.Unchecked,
 		},
-	}, "  ")
+	})
 }
 
 func newJSONFinding(f result.Finding) jsonFinding {

@@ -18,8 +18,12 @@ type Format string
 
 // The formats; docs/output.md describes each.
 const (
-	Text Format = "text"
-	JSON Format = "json"
+	Text     Format = "text"
+	JSON     Format = "json"
+	SARIF    Format = "sarif"
+	GitHub   Format = "github"
+	GitLab   Format = "gitlab"
+	Markdown Format = "markdown"
 )
 
 // Options are the choices that are no part of the result.
@@ -34,8 +38,12 @@ type Options struct {
 
 // A writer may ignore write errors, since a bufio.Writer keeps the first for Flush.
 var writers = map[Format]func(*bufio.Writer, *result.Result, Options) error{
-	Text: writeText,
-	JSON: writeJSON,
+	Text:     writeText,
+	JSON:     writeJSON,
+	SARIF:    writeSARIF,
+	GitHub:   writeGitHub,
+	GitLab:   writeGitLab,
+	Markdown: writeMarkdown,
 }
 
 // Formats returns the name of every format, in order.
@@ -63,4 +71,22 @@ func Write(w io.Writer, format Format, run *result.Result, options Options) erro
 	}
 	out := bufio.NewWriterSize(w, 64<<10)
 	return cmp.Or(writers[format](out, run, options), out.Flush())
+}
+
+// mostSeriousFirst returns the indexes of findings in the order in which a
+// format with a limit keeps them.
+func mostSeriousFirst(findings []result.Finding) []int {
+	order := make([]int, len(findings))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return findings[b].Level.Rank() - findings[a].Level.Rank() })
+	return order
+}
+
+// describeOmitted says which findings a format had no room for.
+func describeOmitted(findings []result.Finding, omitted []int, limit string) string {
+	left := convert(omitted, func(i int) result.Finding { return findings[i] })
+	return fmt.Sprintf("Left out to stay within %s: %d of %d findings (%s). --format json lists them all.",
+		limit, len(left), len(findings), describeLevels(left))
 }

@@ -60,7 +60,9 @@ func countWorkloads(run *result.Result) int {
 
 func describeTargets(targets []result.Target) string {
 	perKind := map[render.Kind]int{}
-	for _, target := range distinct(targets) {
+	// A target that fails in one cluster only is still one target.
+	named := convert(targets, func(t result.Target) result.Target { return result.Target{Kind: t.Kind, Name: t.Name} })
+	for _, target := range distinct(named) {
 		perKind[render.Kind(target.Kind)]++
 	}
 	var parts []string

@@ -64,17 +64,16 @@ func (w textWriter) finding(finding *result.Finding) {
 	if finding.File != "" {
 		fmt.Fprintf(w, "%s%s %s\n", gutter, w.paint(frame, "-->"), Sanitize(position(finding.Span)))
 	}
-	notes := evidence(finding, relatedPlace)
+	notes := explanation
 	if finding.Excerpt != "" && finding.Line > 0 {
-		line, indent, width := underline(finding.Excerpt, finding.Span)
+		notes = evidence
+		line, indent, width := underline(finding)
 		marks := strings.TrimSpace(strings.Repeat("^", width) + " " + Sanitize(finding.Label))
 		bar := w.paint(frame, gutter+" |")
 		fmt.Fprintf(w, "%s\n%s %s\n", bar, w.paint(frame, number+" |"), line)
 		fmt.Fprintf(w, "%s %s%s\n", bar, strings.Repeat(" ", indent), w.paint(level, marks))
-	} else if finding.Label != "" {
-		notes = append([]string{finding.Label}, notes...)
 	}
-	for _, note := range notes {
+	for _, note := range notes(finding) {
 		fmt.Fprintf(w, "%s %s %s\n", gutter, w.paint(frame, "="), indented(note))
 	}
 	w.WriteByte('\n')
@@ -89,10 +88,10 @@ func position(span source.Span) string {
 
 // underline returns the excerpt as it is printed, and the terminal cells before
 // and within the span. Of a long line it keeps what lies around the span.
-func underline(excerpt string, span source.Span) (line string, indent, width int) {
+func underline(finding *result.Finding) (line string, indent, width int) {
 	const context = 100
-	runes := []rune(strings.TrimRight(excerpt, " \t\r\n"))
-	start, end := spanIn(runes, span)
+	runes := []rune(strings.TrimRight(finding.Excerpt, " \t\r\n"))
+	start, end := finding.Marked(runes)
 	end = min(end, start+context)
 	before, within, after := string(runes[max(start-context, 0):start]), string(runes[start:end]), string(runes[end:min(end+context, len(runes))])
 	if start > context {
@@ -103,17 +102,4 @@ func underline(excerpt string, span source.Span) (line string, indent, width int
 	}
 	indent = uniseg.StringWidth(Sanitize(before))
 	return Sanitize(before + within + after), indent, max(uniseg.StringWidth(Sanitize(before+within))-indent, 1)
-}
-
-// spanIn returns the span's bounds in its line. With no column, it is the whole
-// line less its indentation.
-func spanIn(line []rune, span source.Span) (start, end int) {
-	if span.Column < 1 {
-		for start < len(line) && (line[start] == ' ' || line[start] == '\t') {
-			start++
-		}
-		return start, len(line)
-	}
-	start = min(span.Column-1, len(line))
-	return start, min(max(span.EndColumn-1, start+1), len(line))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
@@ -30,6 +31,14 @@ func list(names []string) string {
 		return strings.Join(names, "")
 	}
 	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
+
+// shorten cuts text to at most limit characters.
+func shorten(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:limit-1]) + "…"
 }
 
 // distinct returns items without repeats, in their order.
@@ -86,12 +95,11 @@ func reach(finding *result.Finding) []string {
 	return lines
 }
 
-// evidence returns the lines that follow a finding's message in every format,
-// with each related place spelt by place.
-func evidence(finding *result.Finding, place func(source.Note) string) []string {
+// evidence returns the lines that follow a finding's message in every format.
+func evidence(finding *result.Finding) []string {
 	lines := slices.Clone(finding.Notes)
 	for _, note := range finding.Related {
-		lines = append(lines, place(note))
+		lines = append(lines, relatedPlace(note))
 	}
 	lines = append(lines, reach(finding)...)
 	if finding.Approximate {
@@ -103,6 +111,14 @@ func evidence(finding *result.Finding, place func(source.Note) string) []string 
 		lines = append(lines, "suggestion: "+describeFix(fix))
 	}
 	return lines
+}
+
+// explanation is evidence for a format that has no place for the label.
+func explanation(finding *result.Finding) []string {
+	if finding.Label == "" {
+		return evidence(finding)
+	}
+	return append([]string{finding.Label}, evidence(finding)...)
 }
 
 func describeFix(fix *result.Fix) string {

@@ -1,0 +1,68 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+// A job summary may hold 1 MiB; the table gets half, and nobody reads more rows.
+const (
+	maxMarkdownTable = 512 << 10
+	maxMarkdownRows  = 200
+	maxMarkdownText  = 1000
+)
+
+func writeMarkdown(out *bufio.Writer, run *result.Result, _ Options) error {
+	closing := summarize(run)
+	fmt.Fprintf(out, "## schedlint\n\n%s\n\n", markdownText(closing.headline))
+	for _, line := range closing.details {
+		fmt.Fprintf(out, "- %s\n", markdownText(line))
+	}
+	if len(closing.details) > 0 {
+		out.WriteByte('\n')
+	}
+	if len(run.Findings) == 0 {
+		return nil
+	}
+	out.WriteString("| Level | Rule | Place | Finding |\n|---|---|---|---|\n")
+	order, size := mostSeriousFirst(run.Findings), 0
+	for shown, i := range order {
+		row := markdownRow(&run.Findings[i])
+		if size += len(row); size > maxMarkdownTable || shown == maxMarkdownRows {
+			fmt.Fprintf(out, "\n%s\n", describeOmitted(run.Findings, order[shown:], "the size of a job summary"))
+			break
+		}
+		out.WriteString(row)
+	}
+	out.WriteByte('\n')
+	return nil
+}
+
+func markdownRow(finding *result.Finding) string {
+	lines := append(strings.Split(finding.Message, "\n"), explanation(finding)...)
+	return fmt.Sprintf("| %s | %s | %s | %s |\n", finding.Level, markdownText(finding.Rule),
+		markdownText(fileAndLine(finding.Span)), strings.Join(convert(lines, markdownText), "<br>"))
+}
+
+// markdownText escapes whatever could open emphasis, code, a link, a tag, an
+// entity, mathematics or a table cell. It is for use after the start of a line.
+func markdownText(text string) string {
+	text = Sanitize(shorten(text, maxMarkdownText))
+	var safe strings.Builder
+	for i, r := range text {
+		switch {
+		case r == '<':
+			safe.WriteString("&lt;")
+			continue
+		case strings.ContainsRune("\\`*_[]|~&$#@", r),
+			r == ':' && strings.HasPrefix(text[i:], "://"),
+			r == '.' && strings.EqualFold(text[max(i-3, 0):i], "www"):
+			safe.WriteByte('\\')
+		}
+		safe.WriteRune(r)
+	}
+	return safe.String()
+}
