@@ -1,0 +1,138 @@
+package fix
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+func safe(file string, line, column int, from, to string) result.Fix {
+	return result.Fix{Span: source.Span{File: file, Line: line, Column: column}, Old: from, New: to, Safe: true}
+}
+
+func TestEditKeepsEveryOtherByte(t *testing.T) {
+	const before = "# größe\r\n\r\nsel: {区域: true, n: 1}   # why\r\nop:\tin"
+	const after = "# größe\r\n\r\nsel: {区域: \"true\", n: \"1\"}   # why\r\nop:\tIn"
+	fixes := []result.Fix{safe("", 4, 5, "in", "In"), safe("", 3, 11, "true", `"true"`), safe("", 3, 20, "1", `"1"`), safe("", 4, 5, "in", "In")}
+	for _, encoding := range encodings {
+		data, _ := encoding.NewEncoder().Bytes([]byte(before))
+		want, _ := encoding.NewEncoder().Bytes([]byte(after))
+		if got, applied := edit(data, fixes); !bytes.Equal(got, want) || len(applied) != 3 {
+			t.Errorf("%v: got %q after %d fixes", encoding, got, len(applied))
+		}
+	}
+}
+
+func TestEditLeavesAlone(t *testing.T) {
+	for name, c := range map[string]struct {
+		text  string
+		fixes []result.Fix
+	}{
+		"changed text":    {"op: Gt\n", []result.Fix{safe("", 1, 5, "in", "In")}},
+		"a lost place":    {"op: in\n", []result.Fix{safe("", 9, 5, "in", "In"), safe("", 1, 50, "in", "In"), safe("", 0, 0, "in", "In")}},
+		"two meanings":    {"op: in\n", []result.Fix{safe("", 1, 5, "in", "In"), safe("", 1, 5, "in", "NotIn")}},
+		"an overlap":      {"op: in\n", []result.Fix{safe("", 1, 1, "op: in", "x"), safe("", 1, 2, "p", "q"), safe("", 1, 5, "in", "In")}},
+		"bytes not UTF-8": {"op: in # \xe9\n", []result.Fix{safe("", 1, 5, "in", "In")}},
+	} {
+		if got, applied := edit([]byte(c.text), c.fixes); string(got) != c.text || len(applied) > 0 {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func FuzzEditCanBeUndone(f *testing.F) {
+	f.Add([]byte("\xef\xbb\xbfa: in\r\n"), 1, 4, "in")
+	f.Add([]byte("\xff\xfei\x00n\x00"), 1, 1, "in")
+	f.Fuzz(func(t *testing.T, data []byte, line, column int, old string) {
+		edited, applied := edit(data, []result.Fix{safe("", line, column, old, "In")})
+		if len(applied) > 0 {
+			edited, _ = edit(edited, []result.Fix{safe("", line, column, "In", old)})
+		}
+		if !bytes.Equal(edited, data) {
+			t.Errorf("got %q back", edited)
+		}
+	})
+}
+
+// newFixer returns a Fixer for the folder repo, among files that each hold "in\n".
+func newFixer(t *testing.T, files ...string) Fixer {
+	t.Helper()
+	top, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	repo := filepath.Join(top, "repo")
+	for _, file := range files {
+		path := filepath.Join(repo, file)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte("in\n"), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	tree := source.NewTree(source.Scope{Base: repo, Roots: []string{repo}, Limits: source.DefaultLimits()})
+	return Fixer{Tree: tree, Cache: filepath.Join(repo, ".cache")}
+}
+
+func read(t *testing.T, fixer Fixer, file string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(fixer.Tree.Base, file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func reporting(fixes ...result.Fix) func() (*result.Result, error) {
+	run := &result.Result{}
+	for _, fix := range fixes {
+		run.Findings = append(run.Findings, result.Finding{Fix: &fix})
+	}
+	return func() (*result.Result, error) { return run, nil }
+}
+
+func TestRunWritesOnlyTheUsersFiles(t *testing.T) {
+	untouched := []string{"../outside.yaml", ".cache/chart/values.yaml", "chart.tgz", "unsafe.yaml"}
+	fixer := newFixer(t, append(untouched, "real.yaml")...)
+	for link, file := range map[string]string{"inside.yaml": "real.yaml", "escape.yaml": "../outside.yaml"} {
+		if err := os.Symlink(file, filepath.Join(fixer.Tree.Base, link)); err != nil {
+			t.Skip(err)
+		}
+	}
+	fixes := []result.Fix{{Span: source.Span{File: "unsafe.yaml", Line: 1, Column: 1}, Old: "in", New: "In"}}
+	for _, file := range []string{"inside.yaml", "escape.yaml", "../outside.yaml", ".cache/chart/values.yaml", "chart.tgz/values.yaml", source.Stdin} {
+		fixes = append(fixes, safe(file, 1, 1, "in", "In"))
+	}
+	if _, made, err := fixer.Run(reporting(fixes...)); err != nil || len(made) != 1 || read(t, fixer, "real.yaml") != "In\n" {
+		t.Errorf("made %v, %v", made, err)
+	}
+	for _, file := range untouched {
+		if got := read(t, fixer, file); got != "in\n" {
+			t.Errorf("%s holds %q", file, got)
+		}
+	}
+}
+
+func TestRunRepeatsWhileFixesUncoverMore(t *testing.T) {
+	fixer := newFixer(t, "a.yaml")
+	run, made, err := fixer.Run(func() (*result.Result, error) {
+		word := strings.TrimSpace(read(t, fixer, "a.yaml"))
+		if next, ok := map[string]string{"in": "on", "on": "done"}[word]; ok {
+			return reporting(safe("a.yaml", 1, 1, word, next))()
+		}
+		return reporting()()
+	})
+	if err != nil || len(made) != 2 || len(run.Findings) != 0 {
+		t.Errorf("got %v, %v, %v", run, made, err)
+	}
+}
+
+func TestRunEnds(t *testing.T) {
+	if _, made, err := newFixer(t, "a.yaml").Run(reporting(safe("a.yaml", 1, 1, "in", "inin"))); err != nil || len(made) != maxPasses {
+		t.Errorf("made %d fixes, %v", len(made), err)
+	}
+}
