@@ -52,6 +52,8 @@ type Finding struct {
 	Subjects []Subject
 	// Field is the path of the field at fault in the first subject.
 	Field string
+	// Unchecked is set when the finding says that something was not checked.
+	Unchecked bool
 	Fix   *Fix
 }
 

@@ -99,3 +99,14 @@ func appendString(out []byte, text string) []byte {
 	}
 	return append(append(append(out, '"'), text...), '"')
 }
+
+// PlainScalarJSON returns the JSON that a word stands for in YAML, or "" if it
+// is no single value.
+func PlainScalarJSON(word string) string {
+	document, err := Section{Text: []byte(word)}.Parse("", DefaultLimits())
+	if err != nil || document.Root == nil || document.Root.Kind != yaml.ScalarNode {
+		return ""
+	}
+	encoded, _ := document.JSON()
+	return string(encoded)
+}

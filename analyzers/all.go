@@ -1,0 +1,23 @@
+// Package analyzers lists the rules that are written in Go. Each subpackage is
+// one family, with the rules' pages and cases.
+package analyzers
+
+import (
+	"github.com/schedlint/schedlint/analyzers/run"
+	"github.com/schedlint/schedlint/internal/analysis"
+)
+
+// All holds every rule, in the order in which the docs list them.
+var All = []*analysis.Analyzer{
+	// Needing no inventory.
+
+	// One pod against the inventory.
+
+	// Many pods against the inventory.
+
+	// About the run.
+	run.RenderFailed,
+	run.NotRendered,
+	run.InvalidSetup,
+	run.NothingChecked,
+}

@@ -1,0 +1,61 @@
+package analyzers_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/schedlint/schedlint/analyzers"
+)
+
+func TestPages(t *testing.T) {
+	seen := map[string]bool{}
+	for _, analyzer := range analyzers.All {
+		t.Run(analyzer.ID, func(t *testing.T) {
+			if seen[analyzer.ID] {
+				t.Error("the ID is taken")
+			}
+			seen[analyzer.ID] = true
+			checkPage(t, analyzer.ID, analyzer.Page)
+		})
+	}
+}
+
+// checkPage wants the rule to fire on the bad example, and the good one to be clean.
+func checkPage(t *testing.T, id, page string) {
+	t.Helper()
+	if !strings.HasPrefix(page, "# "+id+"\n\n") || section(page, "Why") == "" {
+		t.Error("a page starts with the ID, and has a section Why")
+	}
+	given := section(page, "Given")
+	files, args := example(given + section(page, "Bad"))
+	if got := lint(t, files, args); !slices.ContainsFunc(got.Findings, func(f finding) bool { return f.Rule == id }) {
+		t.Errorf("the bad example does not fire the rule; it gives %+v", got.Findings)
+	}
+	files, args = example(given + section(page, "Good"))
+	if got := lint(t, files, args); len(got.Findings) > 0 {
+		t.Errorf("the good example gives %+v", got.Findings)
+	}
+}
+
+func section(page, title string) string {
+	_, rest, _ := strings.Cut(page, "\n## "+title+"\n")
+	body, _, _ := strings.Cut(rest, "\n## ")
+	return body + "\n"[:min(1, len(body))]
+}
+
+var fencedBlock = regexp.MustCompile("(?ms)^```(\\w+) ?(\\S*)\n(.*?)^```$")
+
+func example(text string) (files []txtar.File, args []string) {
+	for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
+		if language, name, body := block[1], block[2], block[3]; name != "" {
+			files = append(files, txtar.File{Name: name, Data: []byte(body)})
+		} else if language == "sh" {
+			args = strings.Fields(body)[1:]
+		}
+	}
+	return files, args
+}

@@ -1,0 +1,28 @@
+// Package run holds the rules about the run itself. The driver reports them.
+package run
+
+import (
+	_ "embed"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+var (
+	//go:embed render-failed.md
+	renderFailedPage string
+	//go:embed not-rendered.md
+	notRenderedPage string
+	//go:embed invalid-setup.md
+	invalidSetupPage string
+	//go:embed nothing-checked.md
+	nothingCheckedPage string
+)
+
+// Each of these means that something was not checked, and gives exit status 2.
+var (
+	RenderFailed   = &analysis.Analyzer{ID: "render-failed", Level: result.Error, Page: renderFailedPage}
+	NotRendered    = &analysis.Analyzer{ID: "not-rendered", Level: result.Error, Page: notRenderedPage}
+	InvalidSetup   = &analysis.Analyzer{ID: "invalid-setup", Level: result.Error, Page: invalidSetupPage}
+	NothingChecked = &analysis.Analyzer{ID: "nothing-checked", Level: result.Error, Page: nothingCheckedPage}
+)

@@ -1,0 +1,59 @@
+// Package cli is the command line: flags, wiring and exit status.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedlint/schedlint/internal/driver"
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/worker"
+)
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+const (
+	exitFindings  exitStatus = 1
+	exitUnchecked exitStatus = 2
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Main runs one command and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	driver.ServeIfWorker()
+	worker.TuneCollector(source.DefaultLimits().Memory)
+
+	root := &cobra.Command{
+		Use:           "schedlint",
+		Short:         "Find the pods that Kubernetes will refuse or leave Pending, before you deploy",
+		Version:       ownVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		newLintCommand(),
+		newRenderCommand(),
+		newRulesCommand(),
+		newVersionCommand(),
+	)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	err := root.Execute()
+	if status, said := errors.AsType[exitStatus](err); said || err == nil {
+		return int(status)
+	}
+	fmt.Fprintln(stderr, "schedlint:", report.SanitizeLines(err.Error()))
+	return int(exitUnchecked)
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	kubeversion "k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/driver"
+	"github.com/schedlint/schedlint/internal/plan"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suggest"
+)
+
+// inputFlags say what is rendered and for which cluster. Every command that
+// takes PATHs has them.
+type inputFlags struct {
+	request        plan.Request
+	allowUnchecked bool
+	noCache        bool
+	jobs           int
+}
+
+func (f *inputFlags) register(command *cobra.Command) {
+	flags, request := command.Flags(), &f.request
+	flags.SortFlags = false
+	flags.StringArrayVar(&request.Nodes, "nodes", nil, "inventory `FILE`; several are merged into one cluster")
+	flags.StringVar(&request.Cluster, "cluster", "", "only the config's cluster of this `NAME`")
+	flags.BoolVar(&request.ClosedWorld, "closed-world", false, "nothing exists but what the inventory and the targets declare")
+	flags.StringVar(&request.Config, "config", "", "config `FILE` (default: "+config.FileName+", here or above)")
+	flags.StringSliceVarP(&request.Helm.ValueFiles, "values", "f", nil, "Helm values `FILE`; the last one wins")
+	flags.StringArrayVar(&request.Helm.Set, "set", nil, "Helm value, as `KEY=VALUE`")
+	flags.StringArrayVar(&request.Helm.SetString, "set-string", nil, "Helm string value, as `KEY=VALUE`")
+	flags.StringArrayVar(&request.Helm.SetJSON, "set-json", nil, "Helm value, as `KEY=JSON`")
+	flags.StringArrayVar(&request.Helm.SetFile, "set-file", nil, "Helm value read from a file, as `KEY=PATH`")
+	flags.StringVar(&request.Helm.ReleaseName, "release-name", "", "Helm release `NAME` (default release-name)")
+	flags.StringVarP(&request.Namespace, "namespace", "n", "", "`NAMESPACE` of objects that name none (default default)")
+	flags.StringVar(&request.KubeVersion, "kube-version", "", "Kubernetes `VERSION`, for validation and Helm's Capabilities")
+	flags.StringSliceVarP(&request.APIVersions, "api-versions", "a", nil, "further API `VERSIONS` for Helm's Capabilities")
+	flags.StringVar(&request.LoadRestrictor, "load-restrictor", "", "Kustomize's `MODE`: "+config.RestrictNothing+" lets it read outside its folder")
+	flags.BoolVar(&f.allowUnchecked, "allow-unchecked", false, "only warn of remote things that are not at hand, and of a run with no workload")
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write cached renders")
+	flags.IntVar(&f.jobs, "jobs", 0, "`N` targets at once (default: one for each core)")
+}
+
+// accept checks the flags, takes the PATHs, and reads standard input if one is "-".
+func (f *inputFlags) accept(command *cobra.Command, paths []string) (err error) {
+	request := &f.request
+	request.Paths = paths
+	if folder := cacheFolder(); folder != "" {
+		request.Store = filepath.Join(folder, "remotes")
+	}
+	if f.jobs < 0 {
+		return errors.New("--jobs: expected a number above 0")
+	}
+	if _, err := kubeversion.ParseGeneric(request.KubeVersion); err != nil && request.KubeVersion != "" {
+		return fmt.Errorf("--kube-version: expected a version such as 1.34, not %q", request.KubeVersion)
+	}
+	if err := checkChoice("--load-restrictor", request.LoadRestrictor, config.RestrictToRoot, config.RestrictNothing); err != nil {
+		return err
+	}
+	switch asPath, asNodes := slices.Contains(paths, "-"), slices.Contains(request.Nodes, "-"); {
+	case slices.Contains(request.Helm.ValueFiles, "-"):
+		return errors.New("--values: standard input cannot be traced to a line; name a file")
+	case asPath && asNodes:
+		return errors.New("standard input can be the manifests or the nodes, not both")
+	case asPath || asNodes:
+		request.Stdin, err = readStdin(command)
+	}
+	return err
+}
+
+// open plans a run. The caller closes the driver.
+func (f *inputFlags) open(command *cobra.Command) (*plan.Plan, *driver.Driver, error) {
+	planned, err := plan.New(f.request)
+	if err != nil {
+		return nil, nil, err
+	}
+	options := driver.Options{
+		Jobs:           f.jobs,
+		AllowUnchecked: f.allowUnchecked || planned.Config.AllowUnchecked,
+		Progress:       progressOn(command.ErrOrStderr()),
+	}
+	if folder := cacheFolder(); folder != "" && !f.noCache {
+		options.CacheFolder = filepath.Join(folder, "renders")
+	}
+	return planned, driver.New(planned, options), nil
+}
+
+// cacheFolder is empty where the user has none.
+func cacheFolder() string {
+	if folder := os.Getenv("SCHEDLINT_CACHE"); folder != "" {
+		absolute, _ := filepath.Abs(folder)
+		return absolute
+	}
+	folder, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(folder, "schedlint")
+}
+
+func readStdin(command *cobra.Command) ([]byte, error) {
+	limit := source.DefaultLimits().FileSize
+	data, err := io.ReadAll(io.LimitReader(command.InOrStdin(), limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("standard input is larger than %d MiB; write it to a file and raise limits.fileSize", limit>>20)
+	}
+	return data, err
+}
+
+func checkChoice(flag, value string, choices ...string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	return fmt.Errorf("%s: unknown value %q; %s", flag, value, suggest.OneOf(value, choices))
+}

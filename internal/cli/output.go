@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// outputFlags say which reports are written, and where.
+type outputFlags struct {
+	format string
+	files  []string
+}
+
+func (f *outputFlags) register(command *cobra.Command) {
+	command.Flags().StringVar(&f.format, "format", string(report.Text), "`FORMAT` of standard output: "+strings.Join(report.Formats(), ", "))
+	command.Flags().StringArrayVar(&f.files, "output", nil, "also write a report to a file, as `FORMAT=FILE`")
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *outputFlags) check() error {
+	if _, err := report.ParseFormat(f.format); err != nil {
+		return fmt.Errorf("--format: %w", err)
+	}
+	for _, pair := range f.files {
+		format, file, _ := strings.Cut(pair, "=")
+		if file == "" {
+			return fmt.Errorf("--output takes FORMAT=FILE, not %q", pair)
+		}
+		if _, err := report.ParseFormat(format); err != nil {
+			return fmt.Errorf("--output: %w", err)
+		}
+	}
+	return nil
+}
+
+// write writes every report, even when one of them fails.
+func (f *outputFlags) write(command *cobra.Command, run *result.Result, category string) error {
+	options := report.Options{Version: ownVersion(), Category: category}
+	var failures []error
+	for _, pair := range f.files {
+		format, file, _ := strings.Cut(pair, "=")
+		var content bytes.Buffer
+		err := report.Write(&content, report.Format(format), run, options)
+		if err == nil {
+			err = os.WriteFile(file, content.Bytes(), 0o666)
+		}
+		failures = append(failures, err)
+	}
+	stdout := command.OutOrStdout()
+	options.Color = wantsColor(stdout)
+	failures = append(failures, report.Write(stdout, report.Format(f.format), run, options))
+	if report.Format(f.format) != report.Text {
+		sayWhatFailed(command.ErrOrStderr(), run)
+	}
+	return errors.Join(failures...)
+}
+
+// sayWhatFailed gives the reasons for exit status 2 in plain words, for when
+// standard output is meant for a program.
+func sayWhatFailed(stderr io.Writer, run *result.Result) {
+	for _, finding := range run.Findings {
+		if finding.Unchecked {
+			failure := source.Error{Span: finding.Span, Message: finding.Message}
+			fmt.Fprintln(stderr, "schedlint:", report.Sanitize(failure.Error()))
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedlint/schedlint/analyzers"
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/suggest"
+)
+
+func newRulesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rules [ID]",
+		Short: "List the rules, or print one's page",
+		Args:  cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return ruleIDs(builtInRules()), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			rules := builtInRules()
+			if len(args) == 0 {
+				return listRules(command.OutOrStdout(), rules)
+			}
+			index := slices.Index(ruleIDs(rules), args[0])
+			if index < 0 {
+				return fmt.Errorf("unknown rule %q; %s", args[0], suggest.OneOf(args[0], ruleIDs(rules)))
+			}
+			_, err := io.WriteString(command.OutOrStdout(), report.SanitizeLines(rules[index].Page))
+			return err
+		},
+	}
+}
+
+func builtInRules() []result.Rule {
+	var rules []result.Rule
+	for _, analyzer := range analyzers.All {
+		rules = append(rules, analyzer.Rule())
+	}
+	return rules
+}
+
+func ruleIDs(rules []result.Rule) []string {
+	var ids []string
+	for _, rule := range rules {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
+
+func listRules(w io.Writer, rules []result.Rule) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, rule := range rules {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", report.Sanitize(rule.ID), rule.Level, report.Sanitize(rule.Summary))
+	}
+	return table.Flush()
+}

@@ -1,0 +1,85 @@
+package driver
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/schedlint/schedlint/analyzers"
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// rule is an analyzer with the level that is in force.
+type rule struct {
+	*analysis.Analyzer
+	level result.Level
+}
+
+// report is one diagnostic, and where it arose.
+type report struct {
+	analysis.Diagnostic
+	rule  string
+	group *Group
+}
+
+func (d *Driver) chooseRules() []rule {
+	var rules []rule
+	var ids []string
+	for _, analyzer := range analyzers.All {
+		ids = append(ids, analyzer.ID)
+		if level := cmp.Or(d.plan.Config.Rules[analyzer.ID], analyzer.Level); level != result.Off {
+			rules = append(rules, rule{analyzer, level})
+		}
+	}
+	d.plan.Fail(d.plan.Config.CheckRuleIDs(ids), source.Span{})
+	return rules
+}
+
+func (d *Driver) analyze(groups []*Group, rules []rule) []report {
+	type task struct {
+		group *Group
+		rule  rule
+	}
+	var tasks []task
+	for _, group := range groups {
+		for _, rule := range rules {
+			if rule.Run != nil && (!rule.NeedsInventory || group.Pass.Cluster != nil) {
+				tasks = append(tasks, task{group, rule})
+			}
+		}
+	}
+	return slices.Concat(parallel.Map(d.options.Jobs, tasks, func(t task) (reports []report) {
+		pass := t.group.Pass
+		pass.Report = func(diagnostic analysis.Diagnostic) {
+			diagnostic.Level = t.rule.levelOf(diagnostic, &pass)
+			reports = append(reports, report{diagnostic, t.rule.ID, t.group})
+		}
+		t.rule.Run(&pass)
+		return reports
+	})...)
+}
+
+// levelOf gives a finding the level that the user chose for its rule. One that
+// the rule itself made milder or graver stays so, unless the user asked for less.
+func (r rule) levelOf(diagnostic analysis.Diagnostic, pass *analysis.Pass) result.Level {
+	level := cmp.Or(diagnostic.Level, r.level)
+	switch {
+	case level == r.Level:
+		level = r.level
+	case r.level.Rank() < r.Level.Rank() || r.Level == result.Off:
+		level = milder(level, r.level)
+	}
+	if r.NeedsInventory && pass.Cluster.Incomplete {
+		return milder(level, result.Warning)
+	}
+	return level
+}
+
+func milder(a, b result.Level) result.Level {
+	if a.Rank() < b.Rank() {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,122 @@
+package driver
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/schedlint/schedlint/analyzers/run"
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Account returns the part of a result that says what was rendered and what
+// was not, for the commands that run no rules.
+func (d *Driver) Account(deployments []*Deployment) *result.Result {
+	account, failures := d.account(deployments)
+	account.Findings = d.present(merge(failures))
+	return account
+}
+
+func (d *Driver) conclude(deployments []*Deployment, groups []*Group, rules []rule, findings []finding) *result.Result {
+	outcome, failures := d.account(deployments)
+	for _, group := range groups {
+		for _, each := range group.Pass.Placement.Outcomes {
+			outcome.Workloads = append(outcome.Workloads, group.Workload(each))
+		}
+	}
+	slices.SortStableFunc(outcome.Workloads, func(a, b result.Workload) int {
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Target, b.Target), cmp.Compare(a.Namespace, b.Namespace),
+			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	for _, rule := range rules {
+		outcome.Rules = append(outcome.Rules, rule.Rule())
+	}
+	findings = append(findings, failures...)
+	if len(outcome.Workloads) == 0 && len(failures) == 0 && !slices.ContainsFunc(findings, func(f finding) bool { return f.Level == result.Error }) {
+		var first source.Span
+		if len(groups) > 0 {
+			first = d.entryPoint(groups[0].units[0].Target)
+		}
+		findings = append(findings, d.unchecked(outcome, run.NothingChecked, first, "no workload was found, so nothing was checked"))
+	}
+	outcome.Findings = d.present(merge(findings))
+	return outcome
+}
+
+// account lists the clusters, targets and skipped input, and makes a finding
+// of everything that could not be read.
+func (d *Driver) account(deployments []*Deployment) (account *result.Result, failures []finding) {
+	account = &result.Result{}
+	for _, fault := range d.plan.Faults {
+		failures = append(failures, d.unchecked(account, run.InvalidSetup, fault.Span, fault.Message))
+	}
+	skipped := slices.Clone(d.plan.Skipped)
+	seen := map[*Unit]bool{}
+	for _, deployment := range deployments {
+		if deployment.Cluster.Inventory != nil {
+			account.Clusters = append(account.Clusters, deployment.Cluster.Name)
+		}
+		for _, unit := range deployment.Units {
+			if seen[unit] {
+				continue
+			}
+			seen[unit] = true
+			skipped = append(skipped, unit.Skipped...)
+			failures = append(failures, d.failuresOf(account, unit)...)
+			if len(unit.Objects)+len(unit.Problems) > 0 {
+				account.Targets = append(account.Targets, result.Target{Kind: string(unit.Target.Kind), Name: unit.Name, Failed: len(unit.Problems) > 0})
+			}
+		}
+	}
+	for _, skip := range skipped {
+		account.Skipped = append(account.Skipped, result.Skip{File: d.plan.Env.Tree.Display(skip.File), Reason: skip.Reason})
+	}
+	slices.SortFunc(account.Skipped, func(a, b result.Skip) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
+	})
+	slices.SortStableFunc(account.Targets, func(a, b result.Target) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind)) })
+	account.Skipped, account.Targets = slices.Compact(account.Skipped), slices.Compact(account.Targets)
+	return account, failures
+}
+
+func (d *Driver) failuresOf(account *result.Result, unit *Unit) (failures []finding) {
+	for _, problem := range unit.Problems {
+		rule := run.RenderFailed
+		if problem.NotAtHand {
+			rule = run.NotRendered
+		}
+		span := problem.Span
+		span.File = d.fileFor(cmp.Or(span.File, unit.Target.Path))
+		failures = append(failures, d.unchecked(account, rule, span, problem.Message))
+	}
+	return failures
+}
+
+// unchecked returns a finding about the run, and marks the run as incomplete
+// unless the user allows that.
+func (d *Driver) unchecked(account *result.Result, rule *analysis.Analyzer, span source.Span, message string) finding {
+	level := result.Error
+	if d.options.AllowUnchecked && (rule == run.NotRendered || rule == run.NothingChecked) {
+		level = result.Warning
+	}
+	account.Unchecked = account.Unchecked || level == result.Error
+	return finding{Finding: result.Finding{Rule: rule.ID, Level: level, Message: message, Location: source.Location{Span: span}, Unchecked: true}}
+}
+
+// present adds excerpts, and spells paths as reports do.
+func (d *Driver) present(findings []result.Finding) []result.Finding {
+	display := d.plan.Env.Tree.Display
+	for i := range findings {
+		each := &findings[i]
+		each.Excerpt = d.Excerpt(each.Span)
+		each.File = display(each.File)
+		for j := range each.Related {
+			each.Related[j].File = display(each.Related[j].File)
+		}
+		if each.Fix != nil {
+			each.Fix.Span.File = display(each.Fix.Span.File)
+		}
+	}
+	return findings
+}

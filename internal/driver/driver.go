@@ -1,0 +1,62 @@
+// Package driver turns a plan into a result. It renders the targets, judges
+// what is deployed together, runs the rules, and traces each finding to its line.
+package driver
+
+import (
+	"sync"
+
+	"github.com/schedlint/schedlint/internal/cache"
+	"github.com/schedlint/schedlint/internal/plan"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/worker"
+)
+
+// Options say how a plan is carried out.
+type Options struct {
+	// Jobs is the number of targets in hand at once; 0 means one for each core.
+	Jobs int
+	// CacheFolder holds results between runs; empty turns that off.
+	CacheFolder string
+	// AllowUnchecked makes warnings of "not at hand" and "no workload".
+	AllowUnchecked bool
+	// Progress, if set, is told of each target that has been rendered.
+	Progress func(done, total int)
+}
+
+// Driver carries out one plan. Close it to end its workers.
+type Driver struct {
+	plan    *plan.Plan
+	options Options
+	workers *worker.Pool[request, reply]
+	cache   *cache.Cache
+	texts   *source.Texts
+	// secretSections remembers which documents are Secrets, by their first line.
+	secretSections sync.Map
+}
+
+// New returns a driver for a plan.
+func New(p *plan.Plan, options Options) *Driver {
+	return &Driver{
+		plan:    p,
+		options: options,
+		workers: worker.NewPool[request, reply](p.Env.Tree.Limits),
+		cache:   cache.Open(options.CacheFolder, p.Env.Tree.Scope),
+		texts:   source.NewTexts(p.Env.Tree, p.Stdin),
+	}
+}
+
+// Close ends the workers and keeps the cache within its size.
+func (d *Driver) Close() {
+	d.workers.Close()
+	d.cache.Trim(cache.MaxSize)
+}
+
+// Lint is the main job.
+func (d *Driver) Lint() *result.Result {
+	rules := d.chooseRules()
+	deployments := d.Render()
+	groups := d.Judge(deployments)
+	findings := d.locate(d.analyze(groups, rules))
+	return d.conclude(deployments, groups, rules, findings)
+}

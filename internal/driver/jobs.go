@@ -1,0 +1,110 @@
+package driver
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/schedlint/schedlint/internal/cache"
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/render/build"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/worker"
+)
+
+// request is a job for a worker: to render a target or, with Queries, to trace
+// fields of it.
+type request struct {
+	Scope         source.Scope
+	WorkingFolder string
+	Remotes       render.Remotes
+	// Record asks for the accesses that the cache needs.
+	Record bool
+
+	Target  render.Target
+	Queries []render.Query
+}
+
+type reply struct {
+	Output    render.Output
+	Locations []source.Location
+	Accesses  []source.Access
+}
+
+// ServeIfWorker does a worker's jobs and never returns, if this process is one.
+// A program that uses a Driver calls it first.
+func ServeIfWorker() {
+	if worker.IsWorker() {
+		worker.Serve(new(renderer).answer)
+	}
+}
+
+// renderer keeps its last rendering, since a trace often follows the render.
+type renderer struct {
+	lastTarget string
+	last       render.Rendering
+	tree       *source.Tree
+}
+
+func (r *renderer) answer(job request) reply {
+	if target := identity(job.Target); target != r.lastTarget {
+		*r = renderer{lastTarget: target, tree: source.NewTree(job.Scope)}
+		if job.Record {
+			r.tree = source.NewRecordingTree(job.Scope)
+		}
+		r.last = build.Render(render.Env{Tree: r.tree, WorkingFolder: job.WorkingFolder, Remotes: job.Remotes}, job.Target)
+	}
+	var answer reply
+	if job.Queries == nil {
+		answer.Output = r.last.Output
+	} else if r.last.Trace != nil {
+		answer.Locations = r.last.Trace(job.Queries)
+	}
+	answer.Accesses = r.tree.Accesses()
+	return answer
+}
+
+// identity is equal for equal plain data.
+func identity(value any) string {
+	encoded, _ := json.Marshal(value) // plain data always encodes
+	return string(encoded)
+}
+
+// do answers a job from the cache, else in a worker. An error completes the
+// sentence "the target …".
+func (d *Driver) do(target render.Target, queries []render.Query) (reply, error) {
+	env := d.plan.Env
+	job := request{Scope: env.Tree.Scope, WorkingFolder: env.WorkingFolder, Remotes: env.Remotes, Target: target, Queries: queries}
+	if isHarmless(target) {
+		return new(renderer).answer(job), nil
+	}
+	store := d.cache
+	if target.Path == source.Stdin {
+		store = nil
+	}
+	job.Record = store != nil
+	key := []byte(identity(job))
+	if answer, cached := cache.Get[reply](store, key); cached {
+		return answer, nil
+	}
+	answer, err := d.workers.Call(job)
+	if err == nil {
+		accesses := answer.Accesses
+		answer.Accesses = nil
+		cache.Put(store, key, accesses, answer)
+	}
+	return answer, err
+}
+
+// isHarmless reports a small plain file. Our own reader bounds what that can
+// cost, and reads it in less time than a worker takes to start.
+func isHarmless(target render.Target) bool {
+	const small = 256 << 10
+	if target.Kind != render.Manifests {
+		return false
+	}
+	if target.Path == source.Stdin {
+		return len(target.Stdin) <= small
+	}
+	info, err := os.Stat(target.Path)
+	return err != nil || info.Size() <= small
+}

@@ -1,0 +1,96 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// finding is a located report, not yet merged with others on its line. Its
+// paths are still absolute.
+type finding struct {
+	result.Finding
+	// objects are those of Subjects, in the same order.
+	objects []*manifest.Object
+}
+
+func (d *Driver) locate(reports []report) []finding {
+	var questions []Question
+	for _, report := range reports {
+		questions = append(questions, Question{report.group, report.At})
+		for _, related := range report.Related {
+			questions = append(questions, Question{report.group, related.At})
+		}
+	}
+	locations := d.Trace(questions)
+	findings := make([]finding, len(reports))
+	for i, report := range reports {
+		findings[i] = d.newFinding(report, locations[0], locations[1:1+len(report.Related)])
+		locations = locations[1+len(report.Related):]
+	}
+	return findings
+}
+
+func (d *Driver) newFinding(report report, location source.Location, related []source.Location) finding {
+	var notes []source.Note
+	for i, each := range related {
+		notes = append(notes, source.Note{Span: each.Span, Text: report.Related[i].Text})
+	}
+	location.Related = slices.DeleteFunc(append(notes, location.Related...), func(note source.Note) bool {
+		return note.File == "" || note.Span == location.Span
+	})
+	found := finding{
+		Finding: result.Finding{
+			Rule: report.rule, Level: report.Level, Message: report.Message, Location: location,
+			Label: report.Label, Notes: report.Notes, Field: report.At.Path.String(),
+		},
+		objects: report.Subjects,
+	}
+	if len(found.objects) == 0 && report.At.Object != nil {
+		found.objects = []*manifest.Object{report.At.Object}
+	}
+	for _, object := range found.objects {
+		found.Subjects = append(found.Subjects, report.group.Subject(object))
+	}
+	if report.Edit != nil && !location.Approximate {
+		found.Fix = d.fixFor(*report.Edit, location.Span)
+	}
+	return found
+}
+
+// fixFor turns an edit into a fix, if the span holds just the word that it replaces.
+func (d *Driver) fixFor(edit analysis.Edit, span source.Span) *result.Fix {
+	line := []rune(d.texts.Line(span.File, span.Line))
+	if span.Column < 1 || span.EndColumn <= span.Column || span.EndColumn-1 > len(line) {
+		return nil
+	}
+	written := string(line[span.Column-1 : span.EndColumn-1])
+	replacement, ok := respell(written, edit)
+	if !ok {
+		return nil
+	}
+	return &result.Fix{Description: fmt.Sprintf("replace %s with %s", written, replacement), Span: span, Old: written, New: replacement, Safe: edit.Safe}
+}
+
+// respell returns what should stand where written does.
+func respell(written string, edit analysis.Edit) (string, bool) {
+	if edit.New == `"`+edit.Old+`"` {
+		// Quote what the user wrote: the yes or 1.10 that was read as true or 1.1.
+		return `"` + written + `"`, source.PlainScalarJSON(written) == edit.Old
+	}
+	for _, quote := range []string{"", `"`, `'`} {
+		if written != quote+edit.Old+quote {
+			continue
+		}
+		if quote == "" && !strings.HasPrefix(source.PlainScalarJSON(edit.New), `"`) && strings.HasPrefix(source.PlainScalarJSON(written), `"`) {
+			quote = `"` // text must not turn into a number or boolean
+		}
+		return quote + edit.New + quote, true
+	}
+	return "", false
+}

@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suggest"
+)
+
+// chooseClusters takes the cluster of --nodes, else those of the config that
+// --cluster leaves, else one with no nodes.
+func (p *Plan) chooseClusters(request Request) {
+	names := p.Config.ClusterNames()
+	switch {
+	case len(request.Nodes) > 0 || len(names) == 0:
+		names = []string{request.Cluster}
+	case slices.Contains(names, request.Cluster):
+		names = []string{request.Cluster}
+	case request.Cluster != "":
+		p.Fail(source.Errorf(source.Span{}, "--cluster: unknown cluster %q; %s", request.Cluster, suggest.OneOf(request.Cluster, names)), source.Span{})
+		return
+	}
+	type loaded struct {
+		cluster *Cluster
+		err     error
+	}
+	for _, each := range parallel.Map(0, names, func(name string) loaded {
+		cluster, err := p.loadCluster(name, request)
+		return loaded{cluster, err}
+	}) {
+		p.Clusters = append(p.Clusters, each.cluster)
+		p.Fail(each.err, source.Span{})
+	}
+}
+
+func (p *Plan) loadCluster(name string, request Request) (cluster *Cluster, err error) {
+	files := mapPaths(request.Nodes, p.Abs)
+	if len(files) == 0 {
+		files = mapPaths(slices.Concat(p.Config.Nodes, p.Config.Clusters[name].Nodes), p.Config.Abs)
+	}
+	cluster = &Cluster{Name: name, Version: request.KubeVersion, ClosedWorld: request.ClosedWorld}
+	if len(files) > 0 {
+		cluster.Inventory, err = inventory.Load(p.Env.Tree, inventory.Options{Files: files, Stdin: request.Stdin, Name: name, ClosedWorld: request.ClosedWorld})
+	}
+	if nodes := cluster.Inventory; nodes != nil {
+		cluster.Name, cluster.Version, cluster.ClosedWorld = nodes.Name, cmp.Or(request.KubeVersion, nodes.Version), nodes.ClosedWorld
+	}
+	settings, declared := p.Config.Clusters[cluster.Name]
+	cluster.declared, cluster.vars = declared, map[string]string{}
+	maps.Copy(cluster.vars, p.Config.Vars)
+	maps.Copy(cluster.vars, settings.Vars)
+	return cluster, err
+}

@@ -1,0 +1,136 @@
+// Package plan decides what a run covers: from the command line and the config,
+// which targets are rendered, with what values, against which nodes.
+package plan
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Request is the command line. Its paths are as typed.
+type Request struct {
+	// Paths may hold "-". With none, the config's targets are taken, else ".".
+	Paths []string
+	// Stdin is the text that "-" stands for, among Paths or Nodes.
+	Stdin  []byte
+	Config string
+
+	Nodes       []string
+	Cluster     string
+	ClosedWorld bool
+	// Without holds LABEL=VALUE pairs; the nodes that have one are gone.
+	Without []string
+
+	Namespace      string
+	KubeVersion    string
+	APIVersions    []string
+	Helm           render.HelmOptions
+	LoadRestrictor string
+
+	// OtherPaths are further paths that the command line names, and so may be read.
+	OtherPaths []string
+	// Store is the folder that schedlint deps fills.
+	Store string
+}
+
+// Plan is what a run covers.
+type Plan struct {
+	Env    render.Env
+	Config *config.Config
+	Stdin  []byte
+	// Clusters is empty only when the config or the command line is unusable.
+	Clusters []*Cluster
+	Skipped  []render.Skip
+	// Faults are what is wrong with the config, the inventories or the paths.
+	// What they do not touch is still planned.
+	Faults []*source.Error
+}
+
+// Cluster is a set of nodes and what is deployed to it.
+type Cluster struct {
+	Name string
+	// Inventory is nil when none is given, or when it cannot be read.
+	Inventory   *inventory.Cluster
+	Version     string
+	ClosedWorld bool
+	Targets     []Target
+
+	// declared is set for a cluster that the config names.
+	declared bool
+	vars     map[string]string
+}
+
+// Target is a render.Target as one cluster gets it.
+type Target struct {
+	render.Target
+	// Together says that it shares nodes with the cluster's other such targets.
+	Together bool
+}
+
+// New makes the plan for a request. It fails only without a working folder.
+func New(request Request) (*Plan, error) {
+	p, err := Setting(request)
+	if err != nil || len(p.Faults) > 0 {
+		return p, err
+	}
+	p.chooseClusters(request)
+	p.chooseTargets(request)
+	return p, nil
+}
+
+// Setting makes the part of a plan that says what may be read and how, and
+// leaves out clusters and targets.
+func Setting(request Request) (*Plan, error) {
+	env, err := newEnv(request)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Env: env, Config: &config.Config{}, Stdin: request.Stdin}
+	file := config.Find(env.Tree, env.WorkingFolder)
+	if request.Config != "" {
+		file = p.Abs(request.Config)
+	}
+	loaded, err := config.Load(env.Tree, file)
+	if err != nil {
+		p.Fail(err, source.Span{File: file})
+		return p, nil
+	}
+	p.Config = loaded
+	env.Tree.Limits = loaded.Limits.InForce()
+	p.Env.Remotes.Mapped = map[string]string{}
+	for address, folder := range loaded.Dependencies {
+		p.Env.Remotes.Mapped[address] = loaded.Abs(folder)
+	}
+	return p, nil
+}
+
+// Fail records every error inside err as a fault, at fallback if it names no place.
+func (p *Plan) Fail(err error, fallback source.Span) {
+	p.Faults = append(p.Faults, source.Errors(err, fallback)...)
+}
+
+// Abs returns the file that a path on the command line names.
+func (p *Plan) Abs(path string) string { return absolute(p.Env.WorkingFolder, path) }
+
+func absolute(workingFolder, path string) string {
+	switch {
+	case path == "-":
+		return source.Stdin
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(workingFolder, cmp.Or(path, "."))
+}
+
+func mapPaths(paths []string, abs func(string) string) []string {
+	var mapped []string
+	for _, path := range paths {
+		mapped = append(mapped, abs(path))
+	}
+	return mapped
+}

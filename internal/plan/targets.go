@@ -1,0 +1,118 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/render/discover"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// chooseTargets gives each cluster the config's targets, or else what the paths
+// hold. A path that the config knows is linted as the config deploys it.
+func (p *Plan) chooseTargets(request Request) {
+	configured := p.configuredTargets()
+	paths := mapPaths(request.Paths, p.Abs)
+	if len(paths) == 0 && len(p.Config.Targets) == 0 {
+		paths = []string{p.Env.WorkingFolder}
+	}
+	var found []render.Target
+	for _, path := range paths {
+		found = append(found, p.search(path)...)
+	}
+	for _, cluster := range p.Clusters {
+		targets, known := configured[cluster.Name]
+		if !cluster.declared {
+			targets, known = configured[""]
+		}
+		if len(paths) > 0 {
+			targets = within(paths, targets, found, configured, known)
+		} else if !known {
+			p.Fail(errors.New("the config's targets belong to its clusters; say which one --nodes describes with --cluster"), source.Span{})
+		}
+		for _, target := range targets {
+			cluster.Targets = append(cluster.Targets, p.withFlags(target, cluster, request))
+		}
+	}
+}
+
+// within returns a cluster's own targets below paths, and what was found there
+// that the config does not mention.
+func within(paths []string, own []Target, found []render.Target, configured map[string][]Target, known bool) []Target {
+	var targets []Target
+	for _, target := range own {
+		if slices.ContainsFunc(paths, func(path string) bool { return source.Within(path, target.Path) }) {
+			targets = append(targets, target)
+		}
+	}
+	mentioned := map[string]bool{}
+	for _, others := range configured {
+		for _, other := range others {
+			mentioned[other.Path] = known
+		}
+	}
+	for _, target := range found {
+		if !mentioned[target.Path] {
+			targets = append(targets, Target{Target: target})
+			mentioned[target.Path] = true
+		}
+	}
+	return targets
+}
+
+func (p *Plan) search(path string) []render.Target {
+	if path == source.Stdin {
+		return []render.Target{{Kind: render.Manifests, Path: path, Stdin: p.Stdin}}
+	}
+	targets, skipped, err := discover.Search(p.Env.Tree, path)
+	p.Fail(err, source.Span{})
+	for _, skip := range skipped {
+		if !slices.Contains(p.Skipped, skip) {
+			p.Skipped = append(p.Skipped, skip)
+		}
+	}
+	return slices.DeleteFunc(targets, func(target render.Target) bool {
+		excluded := target.Found && p.excluded(target.Path)
+		if excluded {
+			p.Skipped = append(p.Skipped, render.Skip{File: target.Path, Reason: "excluded by the config"})
+		}
+		return excluded
+	})
+}
+
+func (p *Plan) excluded(path string) bool {
+	relative, err := filepath.Rel(p.Config.Abs("."), path)
+	return err == nil && slices.ContainsFunc(p.Config.Exclude, func(pattern string) bool {
+		pattern = filepath.ToSlash(filepath.Clean(pattern))
+		return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(relative)) || doublestar.MatchUnvalidated(pattern+"/**", filepath.ToSlash(relative))
+	})
+}
+
+// withFlags puts the command line on top of a target's own settings.
+func (p *Plan) withFlags(target Target, cluster *Cluster, request Request) Target {
+	target.Namespace = cmp.Or(request.Namespace, target.Namespace)
+	target.KubeVersion = cluster.Version
+	target.APIVersions = slices.Concat(target.APIVersions, request.APIVersions)
+	target.Vars = cluster.vars
+	if request.LoadRestrictor != "" {
+		target.Unrestricted = request.LoadRestrictor == config.RestrictNothing
+	}
+	if target.Kind == render.Helm {
+		own, flags := target.Helm, request.Helm
+		target.Helm = render.HelmOptions{
+			ReleaseName: cmp.Or(flags.ReleaseName, own.ReleaseName),
+			ValueFiles:  slices.Concat(own.ValueFiles, mapPaths(flags.ValueFiles, p.Abs)),
+			Set:         slices.Concat(own.Set, flags.Set),
+			SetString:   slices.Concat(own.SetString, flags.SetString),
+			SetJSON:     flags.SetJSON,
+			SetFile:     flags.SetFile,
+		}
+	}
+	return target
+}
