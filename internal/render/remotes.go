@@ -32,6 +32,9 @@ func (r Remote) Address() string {
 	return strings.TrimSuffix(r.URL, "/") + "/" + r.Chart
 }
 
+// IsOCI reports whether the remote is in an OCI registry.
+func (r Remote) IsOCI() bool { return strings.HasPrefix(r.URL, "oci://") }
+
 // String names the remote in a message, without any credentials in its URL.
 func (r Remote) String() string {
 	address := r.Address()

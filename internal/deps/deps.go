@@ -1,0 +1,160 @@
+// Package deps downloads remote charts, bases and files into the store that
+// the renderers read offline. It is the only package that uses the network.
+package deps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/schedlint/schedlint/internal/parallel"
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+const (
+	downloadsAtOnce = 4
+	// mostRounds ends a chain of remotes that never stops naming new ones.
+	mostRounds = 20
+)
+
+// Options say where downloads go and how they are made.
+type Options struct {
+	Store  string
+	Limits source.Limits
+	// Timeout bounds each download.
+	Timeout time.Duration
+	// Refresh downloads again what the store already holds.
+	Refresh bool
+	// PlainHTTP speaks to OCI registries without TLS.
+	PlainHTTP bool
+	// Progress is told of each download as it ends, one call at a time.
+	Progress func(Download)
+}
+
+// Download is the outcome of fetching one remote.
+type Download struct {
+	Remote render.Remote
+	// Span is a line that asks for the remote.
+	Span source.Span
+	// Resolved is the version or commit that was taken.
+	Resolved string
+	// Err never holds credentials.
+	Err error
+}
+
+// Renderer renders every target against a store, and returns their problems.
+type Renderer func(store string) ([]render.Problem, error)
+
+// Fill downloads what the targets lack, and renders them again for as long as
+// that brings new remotes to light. One failed download does not stop the
+// others. It returns the problems of the last render.
+func Fill(ctx context.Context, options Options, renderAll Renderer) ([]render.Problem, error) {
+	if err := os.MkdirAll(options.Store, 0o700); err != nil {
+		return nil, err
+	}
+	store := options.Store
+	if options.Refresh {
+		// Against an empty store every remote in use shows as missing, and an old
+		// entry stays until a whole new one can take its place.
+		var err error
+		if store, err = os.MkdirTemp(options.Store, scratchPrefix); err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(store)
+	}
+	fetcher := &fetcher{Options: options, remotes: render.Remotes{Store: store}}
+	fetched, problems, err := fetcher.rounds(ctx, renderAll)
+	if options.Refresh {
+		kept := render.Remotes{Store: options.Store}
+		for _, remote := range fetched {
+			err = errors.Join(err, install(fetcher.remotes.StorePath(remote), kept.StorePath(remote)))
+		}
+	}
+	return problems, err
+}
+
+// fetcher holds what the downloads of one run share.
+type fetcher struct {
+	Options
+	remotes render.Remotes
+	indexes sync.Map // a chart repository's URL → func() (*index, error)
+}
+
+func (f *fetcher) rounds(ctx context.Context, renderAll Renderer) (fetched []render.Remote, problems []render.Problem, err error) {
+	tried := map[string]bool{}
+	for range mostRounds {
+		if problems, err = renderAll(f.remotes.Store); err != nil {
+			return fetched, nil, err
+		}
+		wanted := slices.DeleteFunc(slices.Clone(problems), func(problem render.Problem) bool {
+			if problem.Remote == nil {
+				return true
+			}
+			entry := f.remotes.StorePath(*problem.Remote)
+			known := tried[entry]
+			tried[entry] = true
+			return known
+		})
+		arrived := f.fetchAll(ctx, wanted)
+		fetched = append(fetched, arrived...)
+		if len(arrived) == 0 || ctx.Err() != nil {
+			return fetched, problems, ctx.Err()
+		}
+	}
+	return fetched, problems, fmt.Errorf("remotes still name new remotes after %d rounds", mostRounds)
+}
+
+func (f *fetcher) fetchAll(ctx context.Context, wanted []render.Problem) (arrived []render.Remote) {
+	var oneAtATime sync.Mutex
+	downloads := parallel.Map(downloadsAtOnce, wanted, func(problem render.Problem) Download {
+		download := Download{Remote: *problem.Remote, Span: problem.Span}
+		download.Resolved, download.Err = f.fetch(ctx, download.Remote)
+		if ctx.Err() == nil {
+			oneAtATime.Lock()
+			defer oneAtATime.Unlock()
+			f.Progress(download)
+		}
+		return download
+	})
+	for _, download := range downloads {
+		if download.Err == nil {
+			arrived = append(arrived, download.Remote)
+		}
+	}
+	return arrived
+}
+
+// fetch builds the entry in a scratch folder, so that it appears whole or not at all.
+func (f *fetcher) fetch(ctx context.Context, remote render.Remote) (resolved string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, f.Timeout)
+	defer cancel()
+	scratch, err := os.MkdirTemp(f.remotes.Store, scratchPrefix)
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	entry := filepath.Join(scratch, "entry")
+	switch {
+	case remote.File:
+		err = f.fetchFile(ctx, remote, entry)
+	case remote.Chart != "":
+		resolved, err = f.fetchChart(ctx, remote, entry)
+	case remote.IsOCI():
+		resolved, err = f.fetchArtifact(ctx, remote, entry)
+	default:
+		resolved, err = f.fetchGit(ctx, remote, entry)
+	}
+	switch {
+	case err == nil:
+		return resolved, install(entry, f.remotes.StorePath(remote))
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return "", fmt.Errorf("not finished after %s (--timeout)", f.Timeout)
+	}
+	return "", redact(err)
+}

@@ -1,0 +1,66 @@
+package deps
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+func (f *fetcher) fetchFile(ctx context.Context, remote render.Remote, entry string) error {
+	data, err := get(ctx, http.DefaultTransport, remote.URL, f.Limits.FileSize)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(http.DetectContentType(data), "text/html") {
+		return errors.New("the server sent a web page, not YAML")
+	}
+	if _, err := source.ParseYAML("", data, f.Limits); err != nil {
+		return source.Errors(err, source.Span{})[0]
+	}
+	return writeFile(entry, data)
+}
+
+// get downloads at most limit bytes.
+func get(ctx context.Context, transport http.RoundTripper, address string, limit int64) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil || request.URL.Scheme != "https" && request.URL.Scheme != "http" {
+		return nil, errors.New("this is not an http or https URL")
+	}
+	request.Header.Set("User-Agent", "schedlint")
+	response, err := (&http.Client{Transport: transport, CheckRedirect: checkRedirect}).Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return nil, failure.Err
+	} else if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s answers %s", render.Remote{URL: address}, response.Status)
+	}
+	data, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the download was cut off: %w", err)
+	case int64(len(data)) > limit:
+		return nil, fmt.Errorf("the download is larger than %d bytes", limit)
+	}
+	return data, nil
+}
+
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	switch {
+	case len(earlier) >= 10:
+		return errors.New("the server keeps redirecting")
+	case earlier[0].URL.Scheme == "https" && next.URL.Scheme != "https":
+		return errors.New("the server redirects from https to plain http")
+	}
+	next.Header.Del("Referer") // it would carry a token in the query to the next host
+	return nil
+}
