@@ -14,24 +14,6 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// Reading gathers what is wrong with one object, or not known about it. Unlike
-// the API server's decoder it goes on past a fault, and knows each one's path.
-type Reading struct {
-	Version Version
-	// Custom is set for a custom resource, whose schema is not at hand: it may
-	// have fields that Kubernetes' own types lack.
-	Custom bool
-
-	Faults       []Fault
-	Placeholders []Placeholder
-
-	// unread holds the fields whose value is not the one that was meant.
-	unread []source.Path
-	// at is the field being decoded, and within holds the structs around it.
-	at     source.Path
-	within []*structType
-}
-
 // Decode fills the value that into points at from the JSON found at a path of
 // the object. A field that cannot be read keeps its zero value.
 func (r *Reading) Decode(value *fastjson.Value, at source.Path, into any) {
@@ -40,22 +22,6 @@ func (r *Reading) Decode(value *fastjson.Value, at source.Path, into any) {
 	}
 	r.at = append(r.at[:0], at...)
 	r.decode(value, reflect.ValueOf(into).Elem())
-}
-
-// Add keeps the faults that are not knock-on effects of an unread field.
-func (r *Reading) Add(faults ...Fault) {
-	for _, fault := range faults {
-		if !r.Unread(fault.Path) {
-			r.Faults = append(r.Faults, fault)
-		}
-	}
-}
-
-// Unread reports whether a field could not be read, in whole or in part.
-func (r *Reading) Unread(path source.Path) bool {
-	return slices.ContainsFunc(r.unread, func(unread source.Path) bool {
-		return path.HasPrefix(unread) || unread.HasPrefix(path)
-	})
 }
 
 func (r *Reading) here() source.Path { return slices.Clone(r.at) }
@@ -86,8 +52,10 @@ func (r *Reading) decode(value *fastjson.Value, into reflect.Value) {
 // refuse records a fault in the field being decoded.
 func (r *Reading) refuse(fault Fault) {
 	fault.Path = r.here()
-	r.Faults = append(r.Faults, fault)
-	r.unread = append(r.unread, fault.Path)
+	r.unread.add(fault.Path)
+	if !r.Custom || isScheduling(fault.Path) {
+		r.report(fault)
+	}
 }
 
 // fill reports whether the value is of the type that into needs.
@@ -101,7 +69,7 @@ func (r *Reading) fill(value *fastjson.Value, into reflect.Value) bool {
 		}
 		return ok
 	case reflect.String:
-		into.SetString(string(value.GetStringBytes()))
+		into.SetString(scalarText(value))
 		return value.Type() == fastjson.TypeString
 	case reflect.Bool:
 		into.SetBool(value.GetBool())
@@ -184,12 +152,16 @@ func (r *Reading) fillStruct(value *fastjson.Value, into reflect.Value) bool {
 		return false
 	}
 	shape := structTypeOf(into.Type())
-	r.within = append(r.within, shape)
+	r.within = append(r.within, enclosing{shape: shape, object: object, depth: len(r.at)})
 	object.Visit(func(name []byte, item *fastjson.Value) {
-		if field, known := shape.fields[string(name)]; known {
+		switch field, known := shape.fields[string(name)]; {
+		case item.Type() == fastjson.TypeNull: // kubectl leaves it out
+		case !known:
+			r.unknownField(string(name), item)
+		case r.Version.Minor < max(field.added, field.enabled):
+			r.earlyField(field, item)
+		default:
 			r.decodeStep(source.Step{Key: field.name}, item, into.FieldByIndex(field.index))
-		} else {
-			r.unknownField(string(name), item, object)
 		}
 	})
 	r.within = r.within[:len(r.within)-1]

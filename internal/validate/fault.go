@@ -22,8 +22,8 @@ type Fault struct {
 	// maximum. By is nil when there is none.
 	By     *manifest.Object
 	ByPath source.Path
-	// Doubtful is set when the server may yet accept the object, as it would a
-	// field that is newer than the built-in types.
+	// Doubtful makes it a warning, since nothing may be refused after all: the
+	// field may be newer than the built-in types, or no pod is wanted yet.
 	Doubtful bool
 }
 
@@ -43,4 +43,7 @@ const (
 	Dropped
 	// PodRefused is an accepted object whose pods admission refuses.
 	PodRefused
+	// Conflict is a nodeSelector that contradicts the RuntimeClass's, for which
+	// admission refuses the pods.
+	Conflict
 )

@@ -31,6 +31,9 @@ func wrongType(value *fastjson.Value, want reflect.Type, path source.Path) Fault
 			fault.Written, fault.Meant, fault.Certain = value.String(), strconv.Quote(value.String()), true
 		}
 	}
+	if last := len(path) - 1; !isScalar && last > 0 && path[last-1].Key == "nodeSelector" {
+		fault.Message += "; nodeSelector is a plain map of labels, and expressions belong in affinity.nodeAffinity"
+	}
 	return fault
 }
 
@@ -71,8 +74,11 @@ func describeType(t reflect.Type) string {
 }
 
 func scalarText(value *fastjson.Value) string {
-	if value.Type() == fastjson.TypeString {
+	switch value.Type() {
+	case fastjson.TypeString:
 		return string(value.GetStringBytes())
+	case fastjson.TypeObject, fastjson.TypeArray:
+		return ""
 	}
 	return value.String()
 }
@@ -97,7 +103,8 @@ func isScheduling(path source.Path) bool {
 	for _, step := range path {
 		switch step.Key {
 		case "nodeSelector", "affinity", "nodeAffinity", "tolerations", "topologySpreadConstraints", "resources", "overhead",
-			"ports", "replicas", "strategy", "updateStrategy", "labels", "selector", "priority", "hostNetwork":
+			"ports", "replicas", "strategy", "updateStrategy", "labels", "selector", "priority", "hostNetwork",
+			"nodeName", "priorityClassName", "runtimeClassName", "schedulerName", "schedulingGates", "parallelism":
 			return true
 		}
 	}

@@ -48,7 +48,7 @@ func (r *Reading) notePlaceholder(text []byte, part source.Part) bool {
 	if ok {
 		path := r.here()
 		r.Placeholders = append(r.Placeholders, Placeholder{Path: path, Part: part, Text: shown})
-		r.unread = append(r.unread, path)
+		r.unread.add(path)
 	}
 	return ok
 }

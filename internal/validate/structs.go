@@ -19,6 +19,7 @@ type structField struct {
 	name  string
 	index []int
 	of    reflect.Type
+	lifetime
 }
 
 var structTypes sync.Map
@@ -41,7 +42,7 @@ func (s *structType) addFields(t reflect.Type, outer []int) {
 		case name == "" && field.Anonymous:
 			s.addFields(field.Type, index)
 		case name != "" && name != "-":
-			s.fields[name] = structField{name: name, index: index, of: field.Type}
+			s.fields[name] = structField{name: name, index: index, of: field.Type, lifetime: lifetimes[t.Name()+"."+name]}
 			s.names = append(s.names, name)
 		}
 	}

@@ -1,6 +1,10 @@
 package validate
 
-import utilversion "k8s.io/apimachinery/pkg/util/version"
+import (
+	"strconv"
+
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+)
 
 // BuiltInMinor is the minor version of Kubernetes that the built-in types describe.
 const BuiltInMinor = 37
@@ -22,3 +26,5 @@ func ParseVersion(text string) Version {
 	}
 	return Version{Minor: int(parsed.Minor())}
 }
+
+func (v Version) String() string { return "1." + strconv.Itoa(v.Minor) }

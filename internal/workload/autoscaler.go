@@ -5,7 +5,7 @@ import (
 
 	"github.com/valyala/fastjson"
 
-	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/validate"
 )
 
 // scalerKind says how one kind of autoscaler spells and defaults its range.
@@ -30,7 +30,7 @@ type scaler struct {
 
 func (k scalerKind) decode(e *entry, root *fastjson.Value) {
 	s := scaler{wakes: k.wakes}
-	s.Object, s.MinPath, s.MaxPath = e.object, specPath.Key(k.minKey), specPath.Key(k.maxKey)
+	s.Object, s.MinPath, s.MaxPath = e.object, validate.SpecPath.Key(k.minKey), validate.SpecPath.Key(k.maxKey)
 	e.reading.Decode(root.Get("spec", k.minKey), s.MinPath, &k.min)
 	e.reading.Decode(root.Get("spec", k.maxKey), s.MaxPath, &k.max)
 	if s.minUnknown = e.reading.Unread(s.MinPath); s.minUnknown {
@@ -54,8 +54,6 @@ func (k scalerKind) decode(e *entry, root *fastjson.Value) {
 		}
 	}
 }
-
-var specPath = source.Keys("spec")
 
 // autoscale lets an autoscaler set the replica count. An HPA leaves alone a
 // workload that is scaled to zero.

@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"strings"
+
 	"github.com/valyala/fastjson"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -10,36 +12,34 @@ import (
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/validate"
 )
+
+// builtIns holds each built-in kind's API version and decoder.
+var builtIns = map[string]struct {
+	apiVersion string
+	read       decoder
+}{
+	"Pod":                   {"v1", readPod},
+	"ReplicationController": {"v1", readReplicationController},
+	"Deployment":            {"apps/v1", readDeployment},
+	"ReplicaSet":            {"apps/v1", readReplicaSet},
+	"StatefulSet":           {"apps/v1", readStatefulSet},
+	"DaemonSet":             {"apps/v1", readDaemonSet},
+	"Job":                   {"batch/v1", readJob},
+	"CronJob":               {"batch/v1", readCronJob},
+}
 
 func builtInDecoder(object *manifest.Object) decoder {
-	switch object.Group() {
-	case "", appsv1.GroupName, batchv1.GroupName, "extensions":
-		return builtInDecoders[object.Kind]
+	kind, ok := builtIns[object.Kind]
+	if !ok || strings.Contains(object.Group(), ".") { // only a custom group has a dot
+		return nil
 	}
-	return nil
+	return func(e *entry, root *fastjson.Value) {
+		e.reading.APIVersion(object.APIVersion, kind.apiVersion)
+		kind.read(e, root)
+	}
 }
-
-var builtInDecoders = map[string]decoder{
-	"Pod":                   readPod,
-	"Deployment":            readDeployment,
-	"ReplicaSet":            readReplicaSet,
-	"ReplicationController": readReplicationController,
-	"StatefulSet":           readStatefulSet,
-	"DaemonSet":             readDaemonSet,
-	"Job":                   readJob,
-	"CronJob":               readCronJob,
-}
-
-var (
-	templatePath       = specPath.Key("template")
-	replicasPath       = specPath.Key("replicas")
-	strategyPath       = specPath.Key("strategy")
-	updateStrategyPath = specPath.Key("updateStrategy")
-
-	quarter = intstr.FromString("25%")
-	one     = intstr.FromInt32(1)
-)
 
 func readPod(e *entry, root *fastjson.Value) {
 	pod := decodeAs[corev1.Pod](e, root)
@@ -53,36 +53,42 @@ func readPod(e *entry, root *fastjson.Value) {
 func readDeployment(e *entry, root *fastjson.Value) {
 	deployment := decodeAs[appsv1.Deployment](e, root)
 	e.noteOwners(&deployment.ObjectMeta)
-	d := e.addDraft(Deployment, &deployment.Spec.Template, templatePath)
-	d.setReplicas(deployment.Spec.Replicas, replicasPath)
+	e.reading.Replicated(deployment.Spec.Replicas, deployment.Spec.Selector, &deployment.Spec.Template)
+	e.reading.DeploymentStrategy(deployment.Spec.Strategy)
+	d := e.addDraft(Deployment, &deployment.Spec.Template, validate.TemplatePath)
+	d.setReplicas(deployment.Spec.Replicas, validate.ReplicasPath)
 	d.labelRevision(appsv1.DefaultDeploymentUniqueLabelKey)
 
 	strategy := deployment.Spec.Strategy
 	rolling := ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
 	d.setUpdate(string(strategy.Type), Update{
-		MaxSurge:       ptr.Deref(rolling.MaxSurge, quarter),
-		MaxUnavailable: ptr.Deref(rolling.MaxUnavailable, quarter),
-		Path:           strategyPath,
+		MaxSurge:       ptr.Deref(rolling.MaxSurge, validate.Quarter),
+		MaxUnavailable: ptr.Deref(rolling.MaxUnavailable, validate.Quarter),
+		Path:           validate.StrategyPath,
 	})
 }
 
 func readReplicaSet(e *entry, root *fastjson.Value) {
 	set := decodeAs[appsv1.ReplicaSet](e, root)
 	e.noteOwners(&set.ObjectMeta)
-	e.addDraft(ReplicaSet, &set.Spec.Template, templatePath).setReplicas(set.Spec.Replicas, replicasPath)
+	e.reading.Replicated(set.Spec.Replicas, set.Spec.Selector, &set.Spec.Template)
+	e.addDraft(ReplicaSet, &set.Spec.Template, validate.TemplatePath).setReplicas(set.Spec.Replicas, validate.ReplicasPath)
 }
 
 func readReplicationController(e *entry, root *fastjson.Value) {
 	controller := decodeAs[corev1.ReplicationController](e, root)
 	e.noteOwners(&controller.ObjectMeta)
-	e.addDraft(ReplicaSet, controller.Spec.Template, templatePath).setReplicas(controller.Spec.Replicas, replicasPath)
+	e.reading.Replicated(controller.Spec.Replicas, nil, nil)
+	e.addDraft(ReplicaSet, controller.Spec.Template, validate.TemplatePath).setReplicas(controller.Spec.Replicas, validate.ReplicasPath)
 }
 
 func readStatefulSet(e *entry, root *fastjson.Value) {
 	set := decodeAs[appsv1.StatefulSet](e, root)
 	e.noteOwners(&set.ObjectMeta)
-	d := e.addDraft(StatefulSet, &set.Spec.Template, templatePath)
-	d.setReplicas(set.Spec.Replicas, replicasPath)
+	e.reading.Replicated(set.Spec.Replicas, set.Spec.Selector, &set.Spec.Template)
+	e.reading.StatefulSetStrategy(&set.Spec)
+	d := e.addDraft(StatefulSet, &set.Spec.Template, validate.TemplatePath)
+	d.setReplicas(set.Spec.Replicas, validate.ReplicasPath)
 	d.labelRevision(appsv1.ControllerRevisionHashLabelKey)
 	d.labels[appsv1.StatefulSetPodNameLabel] = perPod
 	if e.reading.Version.Minor >= 28 {
@@ -97,24 +103,26 @@ func readStatefulSet(e *entry, root *fastjson.Value) {
 	strategy := set.Spec.UpdateStrategy
 	rolling := ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
 	d.setUpdate(string(strategy.Type), Update{
-		MaxUnavailable: ptr.Deref(rolling.MaxUnavailable, one),
+		MaxUnavailable: ptr.Deref(rolling.MaxUnavailable, validate.One),
 		Partition:      int64(ptr.Deref(rolling.Partition, 0)),
-		Path:           updateStrategyPath,
+		Path:           validate.UpdateStrategyPath,
 	})
 }
 
 func readDaemonSet(e *entry, root *fastjson.Value) {
 	set := decodeAs[appsv1.DaemonSet](e, root)
 	e.noteOwners(&set.ObjectMeta)
-	d := e.addDraft(DaemonSet, &set.Spec.Template, templatePath)
+	e.reading.Replicated(nil, set.Spec.Selector, &set.Spec.Template)
+	e.reading.DaemonSetStrategy(set.Spec.UpdateStrategy)
+	d := e.addDraft(DaemonSet, &set.Spec.Template, validate.TemplatePath)
 	d.labelRevision(appsv1.ControllerRevisionHashLabelKey, "pod-template-generation")
 
 	strategy := set.Spec.UpdateStrategy
 	rolling := ptr.Deref(strategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
 	d.setUpdate(string(strategy.Type), Update{
 		MaxSurge:       ptr.Deref(rolling.MaxSurge, intstr.IntOrString{}),
-		MaxUnavailable: ptr.Deref(rolling.MaxUnavailable, one),
-		Path:           updateStrategyPath,
+		MaxUnavailable: ptr.Deref(rolling.MaxUnavailable, validate.One),
+		Path:           validate.UpdateStrategyPath,
 	})
 }
 
@@ -124,16 +132,17 @@ func readJob(e *entry, root *fastjson.Value) {
 		return
 	}
 	e.noteOwners(&job.ObjectMeta)
-	e.addJob(&job.Spec, specPath, e.object.Name)
+	e.addJob(&job.Spec, validate.SpecPath, e.object.Name)
 }
 
 func readCronJob(e *entry, root *fastjson.Value) {
 	cron := decodeAs[batchv1.CronJob](e, root)
-	d := e.addJob(&cron.Spec.JobTemplate.Spec, specPath.Key("jobTemplate", "spec"), e.object.Name+"-run")
-	d.suspend(cron.Spec.Suspend, specPath)
+	d := e.addJob(&cron.Spec.JobTemplate.Spec, validate.SpecPath.Key("jobTemplate", "spec"), e.object.Name+"-run")
+	d.suspend(cron.Spec.Suspend, validate.SpecPath)
 }
 
 func (e *entry) addJob(job *batchv1.JobSpec, at source.Path, name string) *draft {
+	e.reading.Job(at, job)
 	d := e.addDraft(Job, &job.Template, at.Key("template"))
 	d.setReplicas(job.Parallelism, at.Key("parallelism"))
 	if job.Completions != nil && int64(*job.Completions) < d.Replicas {

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -110,10 +109,6 @@ func setIfAbsent(list *corev1.ResourceList, name corev1.ResourceName, quantity r
 	}
 	(*list)[name] = quantity.DeepCopy()
 	return true
-}
-
-func sortedNames(list corev1.ResourceList) []corev1.ResourceName {
-	return slices.Sorted(maps.Keys(list))
 }
 
 // mergeLabelKeys narrows each selector by the pod's own values of its

@@ -97,6 +97,8 @@ func (d *draft) unknown(format string, args ...any) {
 
 // finish makes the Pod, in the order in which Kubernetes does.
 func (d *draft) finish(f *facts) {
+	d.reading.Labels(d.SpecPath[:len(d.SpecPath)-1], d.Template.Labels)
+	d.reading.PodSpec(&d.Template.Spec, func(inSpec source.Path) source.Path { return d.SpecPath.Join(inSpec) })
 	d.autoscale(f)
 	d.Pod = &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: d.Object.Name, Namespace: d.Object.Namespace, Labels: map[string]string{}, Annotations: d.Template.Annotations},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/validate"
 )
 
 // facts is a Set in the making, with the objects that only admission reads.
@@ -104,6 +105,11 @@ func fact[T any](declare func(*facts, Decoded[T])) decoder {
 // prepare does to a decoded object what the API server does before storing it.
 func (e *entry) prepare(value any) {
 	switch value := value.(type) {
+	case *corev1.PersistentVolume:
+		e.reading.Volume(value)
+		if e.reading.Unread(validate.SpecPath.Key("nodeAffinity")) {
+			value.Spec.NodeAffinity = nil
+		}
 	case *corev1.PersistentVolumeClaim:
 		value.Namespace = e.object.Namespace
 	case *policyv1.PodDisruptionBudget:

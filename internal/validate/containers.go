@@ -1,0 +1,216 @@
+package validate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suggest"
+)
+
+func (c checker) containers(spec *corev1.PodSpec) {
+	for at, container := range Containers(spec) {
+		c.resources(at.Key("resources"), container.Resources)
+		for i, port := range container.Ports {
+			c.port(at.Key("ports").Index(i), port, spec.HostNetwork)
+		}
+		switch policy, policyAt := container.RestartPolicy, at.Key("restartPolicy"); {
+		case policy == nil:
+		case c.Version.Minor >= 35:
+			oneOf(c, policyAt, *policy, "Always", "OnFailure", "Never")
+		case at[0].Key == "initContainers":
+			oneOf(c, policyAt, *policy, "Always")
+		default:
+			c.invalid(policyAt, "is allowed only on an init container before Kubernetes 1.35; the pod's own restartPolicy belongs beside containers")
+		}
+	}
+	c.hostPorts(spec)
+}
+
+const maxPort = 65535
+
+func (c checker) port(at source.Path, port corev1.ContainerPort, hostNetwork bool) {
+	c.between(at.Key("containerPort"), port.ContainerPort, 1, maxPort)
+	c.between(at.Key("hostPort"), port.HostPort, 0, maxPort)
+	if port.Protocol != "" {
+		oneOf(c, at.Key("protocol"), port.Protocol, "TCP", "UDP", "SCTP")
+	}
+	if hostNetwork && at[0].Key == "containers" && port.HostPort != 0 && port.ContainerPort != 0 && port.HostPort != port.ContainerPort {
+		c.invalid(at.Key("hostPort"), "is %d, but under hostNetwork it must equal containerPort, %d", port.HostPort, port.ContainerPort)
+	}
+}
+
+// hostPorts finds a port that is bound twice. Each init container stands alone.
+func (c checker) hostPorts(spec *corev1.PodSpec) {
+	type binding struct {
+		corev1.ContainerPort
+		init int
+	}
+	bound := map[binding]bool{}
+	for at, container := range Containers(spec) {
+		for i, port := range container.Ports {
+			if port.HostPort == 0 {
+				continue
+			}
+			b := binding{ContainerPort: corev1.ContainerPort{HostIP: port.HostIP, HostPort: port.HostPort, Protocol: cmp.Or(port.Protocol, corev1.ProtocolTCP)}}
+			if at[0].Key == "initContainers" {
+				b.init = at[1].Index + 1
+			}
+			if at := at.Key("ports").Index(i); bound[b] && !c.isUnread(at) {
+				c.fault(at.Key("hostPort"), Fault{Message: fmt.Sprintf("the pod binds host port %d/%s twice", b.HostPort, b.Protocol)})
+			}
+			bound[b] = true
+		}
+	}
+}
+
+// SortedNames returns the names of a list of resources, in order.
+func SortedNames(list corev1.ResourceList) []corev1.ResourceName {
+	return slices.Sorted(maps.Keys(list))
+}
+
+// IsExtended reports whether a resource is one that a device plugin supplies.
+func IsExtended(name corev1.ResourceName) bool {
+	return strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
+}
+
+func isHugePages(name corev1.ResourceName) bool {
+	return strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
+}
+
+func (c checker) resources(at source.Path, resources corev1.ResourceRequirements) {
+	var hugePages source.Path
+	hasCPUOrMemory := false
+	check := func(field string, list corev1.ResourceList) {
+		for _, name := range SortedNames(list) {
+			at := at.Key(field, string(name))
+			if c.resourceName(at, name) {
+				c.quantity(at, name, list[name])
+			}
+			hasCPUOrMemory = hasCPUOrMemory || name == corev1.ResourceCPU || name == corev1.ResourceMemory
+			if isHugePages(name) {
+				hugePages = at
+			}
+		}
+	}
+	before := len(c.Faults)
+	check("limits", resources.Limits)
+	check("requests", resources.Requests)
+	if hugePages != nil && !hasCPUOrMemory && len(c.Faults) == before && !c.isUnread(at) {
+		c.invalid(hugePages, "needs a cpu or memory request or limit beside it")
+	}
+	for _, name := range SortedNames(resources.Requests) {
+		c.requestWithinLimit(at, name, resources)
+	}
+}
+
+func (c checker) requestWithinLimit(at source.Path, name corev1.ResourceName, resources corev1.ResourceRequirements) {
+	request := resources.Requests[name]
+	limit, limited := resources.Limits[name]
+	request.RoundUp(resource.Milli)
+	limit.RoundUp(resource.Milli)
+	exact := IsExtended(name) || isHugePages(name)
+	if !exact && (!limited || request.Cmp(limit) <= 0) || limit.Sign() < 0 || !IsLabelKey(string(name)) || c.isUnread(at.Key("limits", string(name))) {
+		return
+	}
+	switch at = at.Key("requests", string(name)); {
+	case !limited && c.Custom: // its operator may add the limit
+	case !limited:
+		c.invalid(at, "has no limit; this resource cannot be overcommitted, so write it under limits")
+	case exact && request.Cmp(limit) != 0:
+		c.invalid(at, "is %s, but must equal its limit of %s, since this resource cannot be overcommitted", &request, &limit)
+	case !exact:
+		c.invalid(at, "is %s, above its limit of %s", &request, &limit)
+	}
+}
+
+var standardResources = []string{"cpu", "memory", "ephemeral-storage"}
+
+// resourceName reports whether a container can ask for this resource.
+func (c checker) resourceName(at source.Path, name corev1.ResourceName) bool {
+	text := string(name)
+	if slices.Contains(standardResources, text) ||
+		IsLabelKey(text) && (isHugePages(name) || strings.Contains(text, "/") && !strings.HasPrefix(text, "requests.")) {
+		return true
+	}
+	fault := Fault{Part: source.Key, Message: fmt.Sprintf("%q is no resource; ", text)}
+	if meant, ok := suggest.Nearest(text, standardResources); ok {
+		fault.Written, fault.Meant, fault.Certain = text, meant, strings.EqualFold(text, meant)
+		fault.Message += fmt.Sprintf("did you mean %q?", meant)
+	} else {
+		fault.Message += "a container asks for cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu"
+	}
+	c.fault(at, fault)
+	return false
+}
+
+func (c checker) quantity(at source.Path, name corev1.ResourceName, quantity resource.Quantity) {
+	switch {
+	case quantity.Sign() < 0:
+		c.invalid(at, "is %s; it cannot be negative", &quantity)
+	case IsExtended(name) && quantity.Value() <= resource.MaxMilliValue && quantity.MilliValue()%1000 != 0:
+		c.invalid(at, "is %s; an extended resource comes in whole numbers", &quantity)
+	case isHugePages(name):
+		size, text := resource.Quantity{}, strings.TrimPrefix(string(name), corev1.ResourceHugePagesPrefix)
+		if !isExtreme(text) {
+			size, _ = resource.ParseQuantity(text) // zero if it is no size
+		}
+		if size.Value() <= 0 || quantity.Value()%size.Value() != 0 {
+			c.invalid(at, "is %s, which is no whole number of pages of %s", &quantity, text)
+		}
+	}
+}
+
+// podResources checks the pod-level resources against the containers'.
+func (c checker) podResources(spec *corev1.PodSpec) {
+	at := source.Keys("resources")
+	if spec.Resources == nil || c.isUnread(at) {
+		return
+	}
+	if spec.OS != nil && spec.OS.Name == corev1.Windows {
+		c.invalid(at, "cannot be set for a whole Windows pod")
+		return
+	}
+	before := len(c.Faults)
+	if len(spec.Resources.Claims) > 0 {
+		c.invalid(at.Key("claims"), "cannot be set for a whole pod")
+	}
+	supported := func(field string, list corev1.ResourceList) {
+		for _, name := range SortedNames(list) {
+			if !resourcehelper.IsSupportedPodLevelResource(name) {
+				c.fault(at.Key(field, string(name)), Fault{Part: source.Key, Message: fmt.Sprintf("a whole pod can ask only for cpu, memory and hugepages; %s belongs in a container", name)})
+			}
+		}
+	}
+	supported("limits", spec.Resources.Limits)
+	supported("requests", spec.Resources.Requests)
+	if len(c.Faults) == before {
+		c.resources(at, *spec.Resources)
+	}
+	if len(c.Faults) == before {
+		c.podCoversContainers(spec)
+	}
+}
+
+func (c checker) podCoversContainers(spec *corev1.PodSpec) {
+	totals := resourcehelper.AggregateContainerRequests(&corev1.Pod{Spec: *spec}, resourcehelper.PodResourcesOptions{})
+	for _, name := range SortedNames(spec.Resources.Requests) {
+		if request, total := spec.Resources.Requests[name], totals[name]; request.Cmp(total) < 0 {
+			c.invalid(source.Keys("resources", "requests", string(name)), "is %s for the whole pod, below the %s that its containers request", &request, &total)
+		}
+	}
+	for _, name := range SortedNames(spec.Resources.Limits) {
+		for i, container := range spec.Containers {
+			if limit, podLimit := container.Resources.Limits[name], spec.Resources.Limits[name]; limit.Cmp(podLimit) > 0 {
+				c.invalid(source.Keys("containers").Index(i).Key("resources", "limits", string(name)), "is %s, above the whole pod's limit of %s", &limit, &podLimit)
+			}
+		}
+	}
+}

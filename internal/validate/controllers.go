@@ -1,0 +1,170 @@
+package validate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Where the built-in controllers keep their fields.
+var (
+	SpecPath           = source.Keys("spec")
+	TemplatePath       = SpecPath.Key("template")
+	ReplicasPath       = SpecPath.Key("replicas")
+	StrategyPath       = SpecPath.Key("strategy")
+	UpdateStrategyPath = SpecPath.Key("updateStrategy")
+)
+
+// The defaults of update strategies.
+var (
+	Quarter = intstr.FromString("25%")
+	One     = intstr.FromInt32(1)
+)
+
+// lastServed holds the last minor version that served each old API version of a workload.
+var lastServed = map[string]int{"extensions/v1beta1": 15, "apps/v1beta1": 15, "apps/v1beta2": 15, "batch/v2alpha1": 20, "batch/v1beta1": 24}
+
+// APIVersion checks that a built-in workload is written in the version that is served.
+func (r *Reading) APIVersion(written, served string) {
+	last, wasServed := lastServed[written]
+	if written == served || wasServed && r.Version.Minor <= last {
+		return
+	}
+	r.Add(Fault{
+		Path:    source.Keys("apiVersion"),
+		Message: fmt.Sprintf("Kubernetes %s serves this kind as %s, not as %s", r.Version, served, written),
+		Written: written, Meant: served,
+	})
+}
+
+// Labels checks the labels of a pod template at a path.
+func (r *Reading) Labels(template source.Path, labels map[string]string) {
+	r.atRoot().labels(template.Key("metadata", "labels"), labels)
+}
+
+// Replicated checks a controller's replica count, and that its selector finds its pods.
+func (r *Reading) Replicated(replicas *int32, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {
+	c, at := r.atRoot(), SpecPath.Key("selector")
+	c.notNegative(ReplicasPath, replicas)
+	if selector == nil || r.Unread(at) || r.Unread(TemplatePath.Key("metadata", "labels")) {
+		return
+	}
+	before := len(r.Faults)
+	c.labelSelector(at, selector)
+	if len(r.Faults) > before {
+		return
+	}
+	own := labels.Set(template.Labels)
+	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+		if value, ok := own[key]; !ok || value != selector.MatchLabels[key] {
+			c.fault(at.Key("matchLabels", key), Fault{Message: fmt.Sprintf("the selector wants %s=%s, which the pod template's labels lack", key, selector.MatchLabels[key])})
+			return
+		}
+	}
+	if len(selector.MatchExpressions) > 0 {
+		if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil && !parsed.Matches(own) {
+			c.invalid(at.Key("matchExpressions"), "does not match the pod template's labels")
+		}
+	}
+}
+
+// DeploymentStrategy checks how a Deployment is updated.
+func (r *Reading) DeploymentStrategy(strategy appsv1.DeploymentStrategy) {
+	c, at := r.atRoot(), StrategyPath.Key("rollingUpdate")
+	if !c.isRolling(StrategyPath, string(strategy.Type), strategy.RollingUpdate != nil, "Recreate") {
+		return
+	}
+	surge, surgeOK := c.amount(at.Key("maxSurge"), ptr.Deref(strategy.RollingUpdate.MaxSurge, Quarter), false)
+	unavailable, unavailableOK := c.amount(at.Key("maxUnavailable"), ptr.Deref(strategy.RollingUpdate.MaxUnavailable, Quarter), true)
+	if surgeOK && unavailableOK && surge == 0 && unavailable == 0 {
+		c.invalid(at.Key("maxUnavailable"), "cannot be 0 while maxSurge is 0")
+	}
+}
+
+// StatefulSetStrategy checks how a StatefulSet's pods are created and updated.
+func (r *Reading) StatefulSetStrategy(spec *appsv1.StatefulSetSpec) {
+	c, at, strategy := r.atRoot(), UpdateStrategyPath.Key("rollingUpdate"), spec.UpdateStrategy
+	if spec.PodManagementPolicy != "" {
+		oneOf(c, SpecPath.Key("podManagementPolicy"), spec.PodManagementPolicy, "OrderedReady", "Parallel")
+	}
+	if spec.Ordinals != nil {
+		c.notNegative(SpecPath.Key("ordinals", "start"), &spec.Ordinals.Start)
+	}
+	if strategy.Type == appsv1.RecreateStatefulSetStrategyType && r.Version.Minor > BuiltInMinor ||
+		!c.isRolling(UpdateStrategyPath, string(strategy.Type), strategy.RollingUpdate != nil, "OnDelete") {
+		return
+	}
+	c.notNegative(at.Key("partition"), strategy.RollingUpdate.Partition)
+	if unavailable, ok := c.amount(at.Key("maxUnavailable"), ptr.Deref(strategy.RollingUpdate.MaxUnavailable, One), true); ok && unavailable == 0 {
+		c.invalid(at.Key("maxUnavailable"), "cannot be 0, since a StatefulSet never surges")
+	}
+}
+
+// DaemonSetStrategy checks how a DaemonSet is updated. Unlike the other kinds,
+// it may keep a rollingUpdate that its type does not use.
+func (r *Reading) DaemonSetStrategy(strategy appsv1.DaemonSetUpdateStrategy) {
+	c, at := r.atRoot(), UpdateStrategyPath.Key("rollingUpdate")
+	if strategy.Type == appsv1.OnDeleteDaemonSetStrategyType ||
+		!c.isRolling(UpdateStrategyPath, string(strategy.Type), strategy.RollingUpdate != nil, "OnDelete") {
+		return
+	}
+	surge, surgeOK := c.amount(at.Key("maxSurge"), ptr.Deref(strategy.RollingUpdate.MaxSurge, intstr.IntOrString{}), true)
+	unavailable, unavailableOK := c.amount(at.Key("maxUnavailable"), ptr.Deref(strategy.RollingUpdate.MaxUnavailable, One), true)
+	switch {
+	case !surgeOK || !unavailableOK:
+	case surge == 0 && unavailable == 0:
+		c.invalid(at.Key("maxUnavailable"), "cannot be 0 while maxSurge is 0")
+	case surge > 0 && unavailable > 0:
+		c.invalid(at.Key("maxSurge"), "needs maxUnavailable: 0 beside it; a DaemonSet takes only one of the two, and maxUnavailable is 1 by default")
+	}
+}
+
+// isRolling checks a strategy's type, and reports whether there is a
+// rollingUpdate to check.
+func (c checker) isRolling(at source.Path, written string, hasRollingUpdate bool, other string) bool {
+	if written != "" && !oneOf(c, at.Key("type"), written, "RollingUpdate", other) {
+		return false
+	}
+	if written == other && hasRollingUpdate {
+		c.fault(at.Key("rollingUpdate"), Fault{Part: source.Key, Message: "rollingUpdate cannot be given with the type " + other + "; remove it, or set it to null"})
+	}
+	return written != other && hasRollingUpdate
+}
+
+// amount checks a count or a percentage, and returns its number.
+func (c checker) amount(at source.Path, amount intstr.IntOrString, atMostAll bool) (number int, ok bool) {
+	if amount.Type == intstr.Int {
+		c.notNegative(at, &amount.IntVal)
+		return int(amount.IntVal), amount.IntVal >= 0 && !c.isUnread(at)
+	}
+	digits, isPercentage := strings.CutSuffix(amount.StrVal, "%")
+	number, _ = strconv.Atoi(digits) // the largest int when too long
+	switch {
+	case !isPercentage || digits == "" || strings.Trim(digits, "0123456789") != "":
+		c.invalid(at, "is %q; it must be a whole number without quotes, or a percentage such as 25%%", amount.StrVal)
+	case atMostAll && number > 100:
+		c.invalid(at, "is %s; it cannot be above 100%%", amount.StrVal)
+	default:
+		return number, !c.isUnread(at)
+	}
+	return 0, false
+}
+
+// Job checks the counts of a Job's spec at a path.
+func (r *Reading) Job(at source.Path, job *batchv1.JobSpec) {
+	c := r.atRoot()
+	c.notNegative(at.Key("parallelism"), job.Parallelism)
+	c.notNegative(at.Key("completions"), job.Completions)
+}

@@ -1,0 +1,123 @@
+package validate
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// NodeAffinityPath leads from a pod spec to its node affinity.
+var NodeAffinityPath = source.Keys("affinity", "nodeAffinity")
+
+func (c checker) nodeAffinity(affinity *corev1.NodeAffinity) {
+	if required := affinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
+		c.nodeSelector(NodeAffinityPath.Key(Required), required)
+	}
+	for i, preferred := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
+		at := NodeAffinityPath.Key(Preferred).Index(i)
+		c.between(at.Key("weight"), preferred.Weight, 1, 100)
+		c.nodeTerm(at.Key("preference"), preferred.Preference, false)
+	}
+}
+
+// Volume checks a PersistentVolume's node affinity.
+func (r *Reading) Volume(volume *corev1.PersistentVolume) {
+	c, at := r.atRoot(), source.Keys("spec", "nodeAffinity")
+	switch affinity := volume.Spec.NodeAffinity; {
+	case affinity == nil && volume.Spec.Local != nil:
+		c.invalid(at, "is missing; a local volume must say which nodes it is on")
+	case affinity == nil:
+	case affinity.Required == nil:
+		c.invalid(at.Key("required"), "is missing")
+	default:
+		c.nodeSelector(at.Key("required"), affinity.Required)
+	}
+}
+
+func (c checker) nodeSelector(at source.Path, selector *corev1.NodeSelector) {
+	at = at.Key("nodeSelectorTerms")
+	if len(selector.NodeSelectorTerms) == 0 {
+		c.fault(at, Fault{Message: "required node affinity has no nodeSelectorTerms; give it at least one, or leave it out"})
+	}
+	for i, term := range selector.NodeSelectorTerms {
+		c.nodeTerm(at.Index(i), term, c.Version.Minor >= 33)
+	}
+}
+
+func (c checker) nodeTerm(at source.Path, term corev1.NodeSelectorTerm, checkValues bool) {
+	for i, e := range term.MatchExpressions {
+		c.expression(at.Key("matchExpressions").Index(i), expression{e.Key, string(e.Operator), e.Values}, checkValues,
+			"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
+	}
+	for i, field := range term.MatchFields {
+		at := at.Key("matchFields").Index(i)
+		if field.Key != metav1.ObjectNameField {
+			c.invalid(at.Key("key"), "is %q, but the only field is metadata.name; labels go in matchExpressions", field.Key)
+			continue
+		}
+		if !oneOf(c, at.Key("operator"), field.Operator, "In", "NotIn") {
+			continue
+		}
+		if len(field.Values) != 1 {
+			c.invalid(at.Key("values"), "has %d names, but matchFields takes exactly one; allow several nodes with a term for each", len(field.Values))
+		} else if field.Values[0] == "" {
+			c.invalid(at.Key("values").Index(0), "is empty; it must be a node's name")
+		} else {
+			c.objectName(at.Key("values").Index(0), field.Values[0])
+		}
+	}
+}
+
+// expression is one requirement of a node or label selector.
+type expression struct {
+	key, operator string
+	values        []string
+}
+
+func (c checker) expression(at source.Path, e expression, checkValues bool, operators ...string) {
+	c.labelKey(at.Key("key"), source.Value, e.key)
+	if !oneOf(c, at.Key("operator"), e.operator, operators...) {
+		return
+	}
+	at = at.Key("values")
+	switch count := len(e.values); {
+	case (e.operator == "In" || e.operator == "NotIn") && count == 0:
+		c.invalid(at, "is missing or empty, but the operator %s needs at least one value", e.operator)
+	case (e.operator == "Exists" || e.operator == "DoesNotExist") && count > 0:
+		c.invalid(at, "is given, but the operator %s takes none; remove them, or use In or NotIn", e.operator)
+	case (e.operator == "Gt" || e.operator == "Lt") && count != 1:
+		c.invalid(at, "has %d values, but the operator %s takes exactly one", count, e.operator)
+	case checkValues:
+		for i, value := range e.values {
+			c.labelValue(at.Index(i), value)
+		}
+	}
+}
+
+func (c checker) toleration(at source.Path, t corev1.Toleration) {
+	if t.Key != "" {
+		c.labelKey(at.Key("key"), source.Value, t.Key)
+	}
+	switch {
+	case t.Operator == corev1.TolerationOpGt || t.Operator == corev1.TolerationOpLt:
+		c.fault(at.Key("operator"), Fault{
+			Doubtful: c.Version.Minor > BuiltInMinor,
+			Message:  "a toleration's operator " + string(t.Operator) + " needs the feature gate TaintTolerationComparisonOperators, which is off by default",
+		})
+	case t.Operator != "" && !oneOf(c, at.Key("operator"), t.Operator, "Equal", "Exists"):
+	case t.Operator == corev1.TolerationOpExists && t.Value != "":
+		c.invalid(at.Key("value"), "is %q, but the operator Exists takes no value; remove it, or use Equal", t.Value)
+	case t.Operator == corev1.TolerationOpExists:
+	case t.Key == "" && !c.isUnread(at.Key("key")):
+		c.invalid(at.Key("operator"), "must be Exists in a toleration that has no key")
+	default:
+		c.labelValue(at.Key("value"), t.Value)
+	}
+	if t.Effect != "" && !oneOf(c, at.Key("effect"), t.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute") {
+		return
+	}
+	if t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute && !c.isUnread(at.Key("effect")) {
+		c.invalid(at.Key("tolerationSeconds"), "is allowed only with the effect NoExecute")
+	}
+}
