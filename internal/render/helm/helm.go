@@ -3,6 +3,13 @@
 package helm
 
 import (
+	"errors"
+	"io"
+	"log"
+	"math"
+
+	"helm.sh/helm/v3/pkg/chart/loader"
+
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -28,17 +35,61 @@ type Release struct {
 type Layer struct {
 	Values map[string]any
 	// Locate returns where a path of Values is written. For an absent path it
-	// is where that would be added.
+	// is where that would be added. It names no file for a value that is in
+	// none, such as one from --set.
 	Locate func(source.Path, source.Part) source.Location
 }
 
+func init() {
+	// Helm logs warnings that quote values, which may be secret.
+	log.SetOutput(io.Discard)
+	// Helm's limit holds for each archive apart; ours holds for the whole chart.
+	loader.MaxDecompressedChartSize = math.MaxInt64
+}
+
 // Render renders a target of the kind Helm.
-func Render(env render.Env, target render.Target) render.Rendering {
-	return RenderRelease(env, Release{Chart: target.Path})
+func Render(env render.Env, target render.Target) (rendering render.Rendering) {
+	layers, err := Layers(env, target.Helm)
+	if err != nil {
+		rendering.Fail(err, source.Span{File: target.Path})
+		return rendering
+	}
+	in := newInstallation(env, Release{
+		Chart:       target.Path,
+		Name:        target.Helm.ReleaseName,
+		Namespace:   target.Namespace,
+		KubeVersion: target.KubeVersion,
+		APIVersions: target.APIVersions,
+		Layers:      layers,
+	})
+	if rendering = in.render(); !target.Found || in.root == nil {
+		return rendering
+	}
+	if in.root.isLibrary() {
+		return render.Rendering{Output: render.Output{Skipped: []render.Skip{{File: target.Path, Reason: errLibrary.Error()}}}}
+	}
+	rendering.Covers = in.dependentParts()
+	return rendering
 }
 
 // RenderRelease renders one installation of a chart.
-func RenderRelease(_ render.Env, release Release) (rendering render.Rendering) {
-	rendering.Fail(source.Errorf(source.Span{File: release.Chart}, "charts are not supported yet"), source.Span{})
-	return rendering
+func RenderRelease(env render.Env, release Release) render.Rendering {
+	return newInstallation(env, release).render()
+}
+
+var errLibrary = errors.New("a library chart, which deploys nothing")
+
+// dependentParts returns the local charts that this one uses and that are not
+// meant to stand alone: those in its own folder, and those that fail without it.
+func (in *installation) dependentParts() (paths []string) {
+	for part := range in.root.all() {
+		if !part.linked || !part.editable || part.isLibrary() {
+			continue
+		}
+		alone := Release{Chart: part.path, KubeVersion: in.release.KubeVersion, APIVersions: in.release.APIVersions}
+		if source.Within(in.root.path, part.path) || len(RenderRelease(in.env, alone).Problems) > 0 {
+			paths = append(paths, part.path)
+		}
+	}
+	return paths
 }

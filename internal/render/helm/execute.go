@@ -1,0 +1,140 @@
+package helm
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+)
+
+// rendered holds the text of each template, by the engine's name for it.
+type rendered map[string]string
+
+func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_") }
+
+// run renders a variant of the installation.
+func (in *installation) run(v variant) (rendered, error) {
+	configured, err := in.configure(v)
+	if err != nil {
+		return nil, err
+	}
+	return in.execute(configured, configured.values, v.templates)
+}
+
+// execute runs Helm's engine, which may change values. edits replace the text of templates.
+func (in *installation) execute(c *configuration, values map[string]any, edits map[*chart.File][]byte) (rendered, error) {
+	for _, owner := range c.charts {
+		owner.built.Templates = nil
+		for _, file := range owner.model.Templates {
+			text, changed := in.dropped[file]
+			if !changed {
+				if text, changed = edits[file]; !changed {
+					text = file.Data
+				}
+			}
+			owner.built.Templates = append(owner.built.Templates, &chart.File{Name: file.Name, Data: text})
+		}
+	}
+	dropRepeatedLibraries(c)
+	top := chartutil.Values{
+		"Values":       chartutil.Values(values),
+		"Capabilities": in.capabilities,
+		"Release": map[string]any{
+			"Name": in.release.Name, "Namespace": in.release.Namespace,
+			"IsInstall": true, "IsUpgrade": false, "Revision": 1, "Service": "Helm",
+		},
+	}
+	release := fixFunctions()
+	defer release()
+	files, err := engine.Render(c.charts[0].built, top)
+	maps.DeleteFunc(files, func(name, text string) bool {
+		return strings.HasSuffix(name, "NOTES.txt") || strings.TrimSpace(text) == ""
+	})
+	return files, err
+}
+
+// dropRepeatedLibraries leaves one copy of a library's file that several charts
+// bring. The engine keeps the last definition that it parses, so the copy to
+// keep is the one that it comes to last: the shallowest, then the first by name.
+func dropRepeatedLibraries(c *configuration) {
+	libraries := slices.DeleteFunc(slices.Clone(c.charts), func(owner *instance) bool { return !owner.isLibrary() })
+	folder := func(owner *instance) string { return owner.built.ChartFullPath() + "/" }
+	slices.SortStableFunc(libraries, func(a, b *instance) int {
+		if deeper := strings.Count(folder(a), "/") - strings.Count(folder(b), "/"); deeper != 0 {
+			return deeper
+		}
+		return strings.Compare(folder(a), folder(b))
+	})
+	kept := map[string]*chart.File{}
+	for i, library := range libraries {
+		// Aliases of one chart share the dependencies below it.
+		if slices.ContainsFunc(libraries[:i], func(other *instance) bool { return other.built == library.built }) {
+			continue
+		}
+		for _, file := range library.built.Templates {
+			if first, seen := kept[file.Name]; !seen {
+				kept[file.Name] = file
+			} else if bytes.Equal(first.Data, file.Data) {
+				file.Data = nil
+			}
+		}
+	}
+}
+
+// executeWhatCan renders the actual configuration. While a dependency is
+// absent, it leaves out the templates that fail for want of it.
+func (in *installation) executeWhatCan() (rendered, error) {
+	for {
+		files, err := in.execute(in.actual, copyMap(in.actual.values), nil)
+		if err == nil {
+			return files, in.checkSize(files)
+		}
+		failure := parseFailure(err, in.actual.templates())
+		if !in.dropKnockOns(failure) {
+			return nil, in.place(failure)
+		}
+	}
+}
+
+func (in *installation) checkSize(files rendered) error {
+	var total int64
+	for _, text := range files {
+		total += int64(len(text))
+	}
+	if limit := in.env.Tree.Limits.OutputSize; total > limit {
+		return fmt.Errorf("the chart renders more than %d bytes (limits.outputSize)", limit)
+	}
+	return nil
+}
+
+// dropKnockOns empties the templates that a failure shows to need an absent
+// dependency, and reports whether there were any.
+func (in *installation) dropKnockOns(f failure) bool {
+	var signs []string
+	for _, owner := range in.actual.charts {
+		if owner.absence != nil {
+			signs = append(signs, owner.built.Name(), chartutil.GlobalKey, "Subcharts")
+			if slices.ContainsFunc(owner.parent.model.Metadata.Dependencies, func(entry *chart.Dependency) bool { return len(entry.ImportValues) > 0 }) {
+				signs = append(signs, "Values")
+			}
+		}
+	}
+	if len(signs) == 0 || len(f.frames) == 0 || f.inParsing {
+		return false
+	}
+	undefined := regexp.MustCompile(`(?:no template|^template) ("[^"]+")`).FindStringSubmatch(f.cause)
+	evidence := f.expression + f.cause + f.frames[len(f.frames)-1].text()
+	if undefined == nil && !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(evidence, sign) }) {
+		return false
+	}
+	before := len(in.dropped)
+	in.dropped[f.frames[0].file] = nil
+	return len(in.dropped) > before
+}

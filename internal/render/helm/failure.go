@@ -1,0 +1,149 @@
+package helm
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// failure is an error of the engine, taken apart.
+type failure struct {
+	// frames run from the template that was being rendered to the innermost include.
+	frames []frame
+	// expression is the part of the innermost action that failed, if that is known.
+	expression string
+	cause      string
+	inParsing  bool
+}
+
+// frame is a line of a template.
+type frame struct {
+	template
+	line int
+}
+
+func (f frame) text() string {
+	lines := bytes.SplitN(f.file.Data, []byte("\n"), f.line+1)
+	return string(bytes.TrimSuffix(lines[min(f.line, len(lines))-1], []byte("\r")))
+}
+
+func parseFailure(err error, templates map[string]template) failure {
+	message := err.Error()
+	f := failure{cause: message, inParsing: strings.HasPrefix(message, "parse error")}
+	// The engine quotes the text that tpl was given, which is a value.
+	message = regexp.MustCompile(`(?:error during tpl function execution for|cannot parse template) "(?:[^"\\]|\\.)*": `).ReplaceAllString(message, "")
+	position := regexp.MustCompile(`(?s)(?:error at \(|template: )([^\n:]+):(\d+)(?::\d+)?\)?: (?:executing "[^"]*" at <(.*?)>: )?`)
+	for _, match := range position.FindAllStringSubmatchIndex(message, -1) {
+		f.cause = message[match[1]:]
+		named, known := templates[message[match[2]:match[3]]]
+		if !known {
+			f.expression = "tpl"
+			continue
+		}
+		line, _ := strconv.Atoi(message[match[4]:match[5]])
+		f.frames, f.expression = append(f.frames, frame{named, max(line, 1)}), ""
+		if match[6] >= 0 {
+			f.expression = message[match[6]:match[7]]
+		}
+	}
+	return f
+}
+
+// place returns a failure as an error at the innermost line of the user's own.
+func (in *installation) place(f failure) error {
+	message := in.withoutSecrets(f.cause)
+	if f.expression != "" {
+		message = fmt.Sprintf("at <%s>: %s", f.expression, message)
+	}
+	message = oneLine(message)
+	if len(f.frames) == 0 {
+		return source.Errorf(in.home(in.root).Span, "%s", message)
+	}
+	at, innermost := f.frames[0], f.frames[len(f.frames)-1]
+	for _, inner := range f.frames {
+		if inner.owner.editable && !inner.owner.isLibrary() {
+			at = inner
+		}
+	}
+	if at != innermost {
+		message += " (in " + in.describe(innermost.owner.chartSource, innermost.file.Name, innermost.line) + ")"
+	}
+	if outermost := f.frames[0]; at != outermost {
+		message += " (included from " + in.describe(outermost.owner.chartSource, outermost.file.Name, outermost.line) + ")"
+	}
+	return in.failureIn(at.owner.chartSource, at.file.Name, source.Span{Line: at.line}, message)
+}
+
+func oneLine(message string) string {
+	const longest = 600
+	runes := []rune(strings.Join(strings.Fields(message), " "))
+	if len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return string(runes)
+}
+
+const hidden = "(hidden)"
+
+// withoutSecrets hides values in a template's message: all that the user gave,
+// and those defaults whose key suggests a secret.
+func (in *installation) withoutSecrets(message string) string {
+	const shortest = 4 // shorter ones are ordinary words and numbers
+	sensitive := regexp.MustCompile(`(?i)pass|secret|token|credential|key|cert|auth|dsn|url`)
+	var secrets []string
+	for _, set := range in.valueSets() {
+		walk(set.Values, nil, func(path source.Path, value any) bool {
+			if _, isBool := value.(bool); isBool || value == nil || size(value) > 0 || set.chart != nil && !sensitive.MatchString(path.String()) {
+				return true
+			}
+			text := fmt.Sprint(value)
+			quoted := strconv.Quote(text)
+			forms := append(strings.Split(text, "\n"), quoted[1:len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(text)), scalarText(value))
+			for _, form := range forms {
+				if form = strings.TrimSpace(form); len(text) >= shortest && len(form) >= shortest && strings.Contains(message, form) {
+					secrets = append(secrets, form)
+				}
+			}
+			return true
+		})
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	var pairs []string
+	for _, secret := range secrets {
+		pairs = append(pairs, secret, hidden)
+	}
+	return strings.NewReplacer(pairs...).Replace(message)
+}
+
+// withoutQuotations hides the text that a YAML reader's message quotes from its input.
+func withoutQuotations(message string) string {
+	quotation := regexp.MustCompile("(?s)(anchor )['\"].*['\"]|`.*`|(invalid map key: |key: ).*")
+	return quotation.ReplaceAllString(message, "${1}${2}"+hidden)
+}
+
+// valueSets returns every set of values, from the one that wins downwards.
+func (in *installation) valueSets() []*valueSet {
+	sets := slices.Clone(in.layers)
+	slices.Reverse(sets)
+	for _, owner := range in.actual.charts {
+		if !slices.Contains(sets, owner.defaults) {
+			sets = append(sets, owner.defaults)
+		}
+	}
+	return sets
+}
+
+// scalarText spells a scalar without quotes, and a number without an exponent.
+func scalarText(value any) string {
+	if number, ok := value.(float64); ok {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
+}

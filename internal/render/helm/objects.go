@@ -1,0 +1,126 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"helm.sh/helm/v3/pkg/releaseutil"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// renderedObject is an object with the text that it was decoded from.
+type renderedObject struct {
+	*manifest.Object
+	// template is the engine's name for the file that rendered it.
+	template string
+	// section is its document's position among those of the template.
+	section int
+	text    source.Section
+}
+
+// split cuts rendered text into documents as Helm does, which is not as YAML
+// does: at any line that starts with ---, and with white space trimmed.
+func split(text string) (sections []source.Section) {
+	lines := 0
+	first := true
+	for piece := range strings.SplitSeq(text, "\n---") {
+		body := strings.TrimLeftFunc(piece, unicode.IsSpace)
+		if first {
+			body = strings.TrimLeftFunc(strings.TrimPrefix(body, "---"), unicode.IsSpace)
+		}
+		if body != "" {
+			sections = append(sections, source.Section{
+				Text:        append([]byte(strings.TrimRightFunc(body, unicode.IsSpace)), '\n'),
+				LinesBefore: lines + strings.Count(piece[:len(piece)-len(body)], "\n"),
+			})
+		}
+		first = false
+		lines += strings.Count(piece, "\n") + 1
+	}
+	return sections
+}
+
+// decodeAll fills output with the objects, in the order that Helm installs them.
+func (in *installation) decodeAll(files rendered, output *render.Output) (objects []renderedObject) {
+	templates := in.actual.templates()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		origin := templates[name]
+		for position, section := range split(files[name]) {
+			stream, err := in.decode(origin, section)
+			if err != nil {
+				output.Fail(in.badOutput(name, source.Errors(err, source.Span{})[0]), source.Span{})
+			}
+			if len(stream.Foreign) > 0 && err == nil {
+				output.Skipped = append(output.Skipped, render.Skip{File: origin.owner.file(origin.file.Name), Reason: "renders a document with no apiVersion or kind"})
+			}
+			for _, object := range stream.Objects {
+				if isInstalled(object) {
+					objects = append(objects, renderedObject{Object: object, template: name, section: position, text: section})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(objects, func(a, b renderedObject) int {
+		return cmp.Or(installRank(a.Object)-installRank(b.Object), strings.Compare(a.Kind, b.Kind))
+	})
+	for _, object := range objects {
+		object.Namespace = cmp.Or(object.Namespace, in.release.Namespace)
+		output.Objects = append(output.Objects, object.Object)
+	}
+	output.Skipped = slices.Compact(output.Skipped)
+	return objects
+}
+
+func (in *installation) decode(origin template, section source.Section) (stream manifest.Stream, err error) {
+	document, err := section.Parse(origin.owner.file(origin.file.Name), in.env.Tree.Limits)
+	switch {
+	case document.Root == nil:
+		return stream, err
+	case source.Fields(document.Root) == nil:
+		return stream, source.Errorf(document.Span(document.Root), "not a map of fields")
+	}
+	err = errors.Join(err, stream.Add(document))
+	return stream, err
+}
+
+// badOutput places a fault in the text that a template rendered.
+func (in *installation) badOutput(name string, fault *source.Error) error {
+	at := in.writerOfLine(name, fault.Span.Line)
+	message := "this template renders text that Helm cannot read: " + withoutQuotations(fault.Message)
+	return in.failureIn(at.owner.chartSource, at.file.Name, source.Span{Line: at.line}, message)
+}
+
+const hookAnnotation = "helm.sh/hook"
+
+// isInstalled reports false for a hook of an event that Helm does not know, which it drops.
+func isInstalled(object *manifest.Object) bool {
+	events, isHook := object.Annotations[hookAnnotation]
+	for event := range strings.SplitSeq(events, ",") {
+		switch strings.ToLower(strings.TrimSpace(event)) {
+		case "pre-install", "post-install", "pre-delete", "post-delete", "pre-upgrade", "post-upgrade",
+			"pre-rollback", "post-rollback", "test", "test-success":
+		default:
+			return !isHook
+		}
+	}
+	return true
+}
+
+// installRank orders objects by kind, with the kinds that Helm does not know last, and then the hooks.
+func installRank(object *manifest.Object) int {
+	rank := slices.Index(releaseutil.InstallOrder, object.Kind)
+	if rank < 0 {
+		rank = len(releaseutil.InstallOrder)
+	}
+	if _, isHook := object.Annotations[hookAnnotation]; isHook {
+		rank += len(releaseutil.InstallOrder) + 1
+	}
+	return rank
+}

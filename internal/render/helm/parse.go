@@ -1,0 +1,101 @@
+package helm
+
+import (
+	"crypto/sha256"
+	"regexp"
+	"strconv"
+	"sync"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// memo remembers what was made of a text, since one process renders many
+// charts and they share subcharts. Results must not be changed.
+type memo[T any] struct {
+	mutex sync.Mutex
+	known map[[sha256.Size]byte]T
+	bytes int
+}
+
+// memoBytes bounds the text that a memo stands for.
+const memoBytes = 16 << 20
+
+func (m *memo[T]) get(text []byte, compute func() (T, error)) (T, error) {
+	key := sha256.Sum256(text)
+	m.mutex.Lock()
+	result, known := m.known[key]
+	m.mutex.Unlock()
+	if known {
+		return result, nil
+	}
+	result, err := compute()
+	if err != nil {
+		return result, err
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.bytes += len(text); m.known == nil || m.bytes > memoBytes {
+		m.known, m.bytes = map[[sha256.Size]byte]T{}, len(text)
+	}
+	m.known[key] = result
+	return result, nil
+}
+
+var parsedValues memo[map[string]any]
+
+// parseValues reads a values file with Helm's YAML reader.
+func parseValues(file string, data []byte, limits source.Limits) (map[string]any, error) {
+	values, err := parsedValues.get(data, func() (values map[string]any, err error) {
+		return values, yaml.Unmarshal(data, &values)
+	})
+	nodes := 0
+	if err == nil && withinLimits(values, limits, 1, &nodes) {
+		return values, nil
+	}
+	// The slower reader knows the lines, and names the limits.
+	documents, placed := source.ParseYAML(file, data, limits)
+	if placed != nil {
+		failure := source.Errors(placed, source.Span{File: file})[0]
+		return nil, source.Errorf(failure.Span, "%s", withoutQuotations(failure.Message))
+	}
+	if len(documents) > 0 {
+		if _, placed := documents[0].JSON(); placed != nil {
+			return nil, placed
+		}
+		if source.Fields(documents[0].Root) == nil {
+			return nil, source.Errorf(documents[0].Span(documents[0].Root), "values must be a map of keys")
+		}
+	}
+	if err != nil {
+		return nil, source.Errorf(source.Span{File: file, Line: lineNamedIn(err)}, "Helm cannot read these values: %s", withoutQuotations(err.Error()))
+	}
+	return values, nil
+}
+
+func withinLimits(value any, limits source.Limits, depth int, nodes *int) bool {
+	if *nodes++; *nodes > limits.DocumentNodes || depth > limits.DocumentDepth {
+		return false
+	}
+	table, _ := value.(map[string]any)
+	list, _ := value.([]any)
+	within := len(table) <= limits.MapKeys
+	*nodes += len(table)
+	for _, child := range table {
+		within = within && withinLimits(child, limits, depth+1, nodes)
+	}
+	for _, child := range list {
+		within = within && withinLimits(child, limits, depth+1, nodes)
+	}
+	return within
+}
+
+// lineNamedIn returns the line in a YAML reader's error, else 1.
+func lineNamedIn(err error) int {
+	if match := regexp.MustCompile(`\bline (\d+):`).FindStringSubmatch(err.Error()); match != nil {
+		line, _ := strconv.Atoi(match[1])
+		return line
+	}
+	return 1
+}
