@@ -71,7 +71,7 @@ func (in *installation) decodeAll(files rendered, output *render.Output) (object
 		return cmp.Or(installRank(a.Object)-installRank(b.Object), strings.Compare(a.Kind, b.Kind))
 	})
 	for _, object := range objects {
-		object.Namespace = cmp.Or(object.Namespace, in.release.Namespace)
+		object.DefaultNamespace(in.release.Namespace)
 		output.Objects = append(output.Objects, object.Object)
 	}
 	output.Skipped = slices.Compact(output.Skipped)
