@@ -73,6 +73,8 @@ type Pool struct {
 
 	Allocatable corev1.ResourceList
 	Unlisted    Unlisted
+	// Limits bound the sum of a resource over all the nodes of the pool.
+	Limits corev1.ResourceList
 }
 
 // Node is one node of a snapshot.
@@ -85,7 +87,7 @@ type Node struct {
 // Choice is the set of values that a label can take.
 type Choice struct {
 	// Values lists them. When nil, the set is every value that Excluded, Above
-	// and Below leave.
+	// and Below leave; when empty, the label is absent.
 	Values   []string
 	Excluded []string
 	// Above and Below are exclusive bounds on an integer value.

@@ -1,12 +1,15 @@
 package inventory
 
 import (
-	"runtime"
+	"encoding/json"
 	"slices"
-	"sync"
-	"sync/atomic"
+	"strings"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/schedlint/schedlint/internal/inventory/bulk"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -19,15 +22,37 @@ type entry struct {
 	document source.Document
 }
 
-// readEntries decodes the documents of a file on all cores, and keeps their order.
-func readEntries(file string, text []byte, limits source.Limits) []entry {
-	return inParallel(source.Split(text), func(section source.Section) []entry {
-		return sectionEntries(file, section, limits)
-	})
+// largeList is the size in bytes from which a List is read item by item. Parsed
+// whole, a snapshot of a large cluster takes gigabytes.
+const largeList = 128 << 10
+
+// fileReader decodes one file on all cores, and keeps its order.
+type fileReader struct {
+	file      string
+	limits    source.Limits
+	largeList int
 }
 
-func sectionEntries(file string, section source.Section, limits source.Limits) []entry {
-	document, err := section.Parse(file, limits)
+func (r fileReader) entries(text []byte) []entry {
+	if len(text) >= r.largeList {
+		list, isList, err := bulk.CutJSON(r.file, text)
+		if err != nil {
+			return []entry{{err: err}}
+		}
+		if entries, ok := r.listEntries(list, isList); ok {
+			return entries
+		}
+	}
+	return slices.Concat(parallel.Map(0, source.Split(text), r.sectionEntries)...)
+}
+
+func (r fileReader) sectionEntries(section source.Section) []entry {
+	if len(section.Text) >= r.largeList {
+		if entries, ok := r.listEntries(bulk.CutYAML(section)); ok {
+			return entries
+		}
+	}
+	document, err := r.parse(section, false)
 	switch {
 	case err != nil:
 		return []entry{{err: err}}
@@ -35,6 +60,78 @@ func sectionEntries(file string, section source.Section, limits source.Limits) [
 		return nil
 	}
 	return documentEntries(document)
+}
+
+func (r fileReader) parse(section source.Section, knownNode bool) (source.Document, error) {
+	document, err := bulk.Prune(section, knownNode).Parse(r.file, r.limits)
+	if err != nil {
+		return section.Parse(r.file, r.limits)
+	}
+	return document, nil
+}
+
+// listEntries fails where the document must be read whole after all.
+func (r fileReader) listEntries(list bulk.List, isList bool) ([]entry, bool) {
+	if !isList {
+		return nil, false
+	}
+	shell, err := list.Shell.Parse(r.file, r.limits)
+	if err != nil {
+		return []entry{{err: err}}, !needsAnchor(entry{err: err})
+	}
+	kind, _ := shell.Find(source.Keys("kind"))
+	if !strings.HasSuffix(kind.Value.Value, "List") {
+		return nil, false
+	}
+	byItem := parallel.Map(0, list.Items, func(item source.Section) []entry {
+		return r.itemEntries(shell, item, list.JSON, kind.Value.Value == "NodeList")
+	})
+	for i, entries := range byItem {
+		for _, entry := range entries {
+			if entry.object != nil {
+				entry.object.Origin.Within[1].Index = i
+			}
+		}
+	}
+	entries := slices.Concat(byItem...)
+	return entries, !slices.ContainsFunc(entries, needsAnchor)
+}
+
+func needsAnchor(e entry) bool {
+	return e.err != nil && strings.Contains(e.err.Error(), "unknown anchor")
+}
+
+// itemEntries reads an item as if it were the only one of its List.
+func (r fileReader) itemEntries(shell source.Document, item source.Section, isJSON, knownNode bool) []entry {
+	if isJSON {
+		if node, ok := r.jsonNode(item, knownNode); ok {
+			return []entry{{node: node}}
+		}
+		item.Text = source.Split(item.Text)[0].Text // respelt where JSON is not YAML
+	}
+	parsed, err := r.parse(item, knownNode)
+	if err != nil {
+		return []entry{{err: err}}
+	}
+	items := parsed.Root
+	if isJSON {
+		items = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{items}}
+	}
+	root := *shell.Root
+	root.Content = append(slices.Clip(root.Content), &yaml.Node{Kind: yaml.ScalarNode, Value: "items"}, items)
+	return documentEntries(source.Document{File: r.file, Root: &root})
+}
+
+// jsonNode spares a faultless Node the YAML parser, which alone knows the lines of its fields.
+func (r fileReader) jsonNode(item source.Section, knownNode bool) (*snapshotNode, bool) {
+	var object nodeObject
+	if json.Unmarshal(item.Text, &object) != nil || !knownNode && (object.Kind != "Node" || object.APIVersion != "v1") {
+		return nil, false
+	}
+	node, err := object.read(func(source.Path, source.Part) source.Span {
+		return source.Span{File: r.file, Line: item.LinesBefore + 1}
+	})
+	return node, err == nil
 }
 
 func documentEntries(document source.Document) []entry {
@@ -53,23 +150,8 @@ func documentEntries(document source.Document) []entry {
 			entries = append(entries, entry{object: object, document: own})
 		}
 	}
-	if len(stream.Foreign) > 0 {
-		entries = append(entries, entry{document: document})
+	for _, line := range stream.Foreign {
+		entries = append(entries, entry{document: source.Document{File: document.File, Root: &yaml.Node{Line: line, Column: 1}}})
 	}
 	return entries
-}
-
-func inParallel[T any](inputs []T, read func(T) []entry) []entry {
-	results := make([][]entry, len(inputs))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(inputs)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(inputs); i = int(next.Add(1)) - 1 {
-				results[i] = read(inputs[i])
-			}
-		})
-	}
-	workers.Wait()
-	return slices.Concat(results...)
 }

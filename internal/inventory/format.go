@@ -2,11 +2,8 @@ package inventory
 
 import (
 	"errors"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/schedlint/schedlint/internal/source"
 )
 
 // APIVersion marks schedlint's own inventory format.
@@ -28,16 +25,26 @@ type file struct {
 }
 
 type poolEntry struct {
-	Name        string                `yaml:"name"`
-	Count       *count                `yaml:"count,omitempty,flow"`
-	Zones       []string              `yaml:"zones,omitempty,flow"`
-	Labels      map[string]labelValue `yaml:"labels,omitempty"`
-	OpenLabels  []string              `yaml:"openLabels,omitempty,flow"`
-	Taints      []Taint               `yaml:"taints,omitempty,flow"`
-	Allocatable map[string]scalar     `yaml:"allocatable,omitempty,flow"`
+	Name           string                `yaml:"name"`
+	Count          *count                `yaml:"count,omitempty,flow"`
+	Nodes          []nodeEntry           `yaml:"nodes,omitempty,flow"`
+	Karpenter      bool                  `yaml:"karpenter,omitempty"`
+	Zones          *zoneList             `yaml:"zones,omitempty,flow"`
+	ZoneLabels     []string              `yaml:"zoneLabels,omitempty,flow"`
+	Labels         map[string]labelValue `yaml:"labels,omitempty"`
+	OpenLabels     []string              `yaml:"openLabels,omitempty,flow"`
+	Exact          bool                  `yaml:"exact,omitempty"`
+	Taints         []taintEntry          `yaml:"taints,omitempty,flow"`
+	Cordoned       bool                  `yaml:"cordoned,omitempty"`
+	Allocatable    map[string]scalar     `yaml:"allocatable,omitempty,flow"`
+	OtherResources string                `yaml:"otherResources,omitempty"`
+	Limits         map[string]scalar     `yaml:"limits,omitempty,flow"`
 }
 
-// count is a number of nodes or a range, which has no upper end without max.
+// otherResources spells each Unlisted.
+var otherResources = []string{StandardUnchecked: "", AllZero: "none", AllUnchecked: "unchecked"}
+
+// count is a number of nodes, or a range, which has no upper end without max.
 type count struct {
 	Min int  `yaml:"min"`
 	Max *int `yaml:"max,omitempty"`
@@ -55,29 +62,103 @@ func (c *count) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-// labelValue is one value, or the values that a pool can supply.
-type labelValue Choice
-
-func (v *labelValue) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind == yaml.ScalarNode {
-		v.Values = []string{node.Value}
-		return nil
+func (c count) MarshalYAML() (any, error) {
+	if c.Max != nil && *c.Max == c.Min {
+		return c.Min, nil
 	}
-	if node.Kind != yaml.SequenceNode || len(node.Content) == 0 {
-		return errors.New("expected a value, or a list of at least one")
-	}
-	return decodeNested(node, &v.Values)
+	type plain count
+	return plain(c), nil
 }
 
-// decodeNested is DecodeStrict for an UnmarshalYAML method, whose error is
-// given its place by the caller.
-func decodeNested(node *yaml.Node, into any) error {
-	var problems []string
-	for _, failure := range source.Errors(source.Document{Root: node}.DecodeStrict(into), source.Span{}) {
-		problems = append(problems, failure.Message)
+// zoneList is the zones that nodes are dealt over, or the number of nodes in each.
+type zoneList struct {
+	Dealt  []string
+	Counts map[string]int
+}
+
+func (z *zoneList) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.MappingNode {
+		return decodeNested(node, &z.Counts)
 	}
-	if problems == nil {
+	return decodeNested(node, &z.Dealt)
+}
+
+func (z zoneList) MarshalYAML() (any, error) {
+	if z.Counts != nil {
+		return z.Counts, nil
+	}
+	return z.Dealt, nil
+}
+
+// nodeEntry is a node's name, with its hostname where that differs.
+type nodeEntry struct {
+	Name     string `yaml:"name"`
+	Hostname string `yaml:"hostname"`
+}
+
+func (n *nodeEntry) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*n = nodeEntry{node.Value, node.Value}
 		return nil
 	}
-	return errors.New(strings.Join(problems, "; "))
+	type plain nodeEntry
+	return decodeNested(node, (*plain)(n))
+}
+
+func (n nodeEntry) MarshalYAML() (any, error) {
+	if n.Name == n.Hostname {
+		return n.Name, nil
+	}
+	type plain nodeEntry
+	return plain(n), nil
+}
+
+// labelValue is one value, a list of those that a pool can supply, or a set.
+type labelValue struct {
+	In       *[]string `yaml:"in,omitempty"`
+	NotIn    []string  `yaml:"notIn,omitempty"`
+	Above    *int64    `yaml:"above,omitempty"`
+	Below    *int64    `yaml:"below,omitempty"`
+	Optional bool      `yaml:"optional,omitempty"`
+	// written is false for "key:" with nothing after it, which is an empty value.
+	written bool
+}
+
+func (v *labelValue) UnmarshalYAML(node *yaml.Node) error {
+	type plain labelValue
+	v.written = true
+	switch node.Kind {
+	case yaml.ScalarNode:
+		v.In = &[]string{node.Value}
+		return nil
+	case yaml.SequenceNode:
+		return decodeNested(node, &v.In)
+	}
+	return decodeNested(node, (*plain)(v))
+}
+
+func (v labelValue) MarshalYAML() (any, error) {
+	type plain labelValue
+	var value any = plain(v)
+	if v.In != nil && !v.Optional {
+		if len(*v.In) == 1 {
+			return (*v.In)[0], nil
+		}
+		value = v.In
+	}
+	var node yaml.Node
+	err := node.Encode(value)
+	node.Style = yaml.FlowStyle
+	return &node, err
+}
+
+func (v labelValue) choice() Choice {
+	set := Choice{Excluded: v.NotIn, Above: v.Above, Below: v.Below, Optional: v.Optional}
+	switch {
+	case !v.written:
+		return Choice{Values: []string{""}}
+	case v.In != nil:
+		return Choice{Values: append([]string{}, *v.In...), Optional: v.Optional}.intersect(set)
+	}
+	return set
 }

@@ -44,9 +44,16 @@ func Load(tree *source.Tree, options Options) (*Cluster, error) {
 	cluster.Provider = cmp.Or(Provider(l.provider.value), providerOf(l.nodes, cluster.ClosedWorld))
 	l.checkNames()
 	for _, pool := range l.pools {
-		pool.addPlatformLabels(cluster.Provider)
+		if pool.class != nil {
+			pool.addClassLabels(*pool.class, l.objects)
+		}
+		pool.addDefaults(cluster.Provider, pool.exact)
+		cluster.Pools = append(cluster.Pools, pool.Pool)
 	}
-	cluster.Pools = append(l.pools, snapshotPools(l.nodes, l.pools, cluster.ClosedWorld)...)
+	cluster.Pools = append(cluster.Pools, snapshotPools(l.nodes, cluster.Pools, cluster.ClosedWorld)...)
+	if l.runsKarpenter && !slices.ContainsFunc(cluster.Pools, func(pool *Pool) bool { return pool.Karpenter }) {
+		cluster.Incomplete = true
+	}
 	if len(l.failures) == 0 && len(cluster.Pools) == 0 && !cluster.Incomplete {
 		l.fail(source.Span{File: first}, "declares no nodes; expected an Inventory with pools, Node objects, Karpenter NodePools, an eksctl ClusterConfig or a kind Cluster")
 	}
@@ -74,11 +81,22 @@ type loader struct {
 	version, provider setting
 	incomplete        bool
 	closedWorld       bool
+	// runsKarpenter says that there are NodePools, which may not be among the files.
+	runsKarpenter bool
 
-	pools    []*Pool
+	pools    []declaredPool
 	nodes    []*snapshotNode
 	objects  []*manifest.Object
 	failures []error
+}
+
+// declaredPool is a pool that still lacks its defaults.
+type declaredPool struct {
+	*Pool
+	// exact says that the provider adds nothing to it.
+	exact bool
+	// class is set for a Karpenter NodePool.
+	class *nodeClassRef
 }
 
 // setting is a fact about the whole cluster, on which all files must agree.
@@ -134,7 +152,7 @@ func (l *loader) readFile(file string, namedAt source.Span, named bool) {
 	if !l.record(err, source.Span{File: file}) {
 		return
 	}
-	for _, entry := range readEntries(file, text, l.tree.Limits) {
+	for _, entry := range (fileReader{file, l.tree.Limits, largeList}).entries(text) {
 		switch {
 		case !l.record(entry.err, source.Span{File: file}):
 		case entry.node != nil:
@@ -151,6 +169,14 @@ func (l *loader) addObject(object *manifest.Object, document source.Document) {
 	switch {
 	case strings.HasPrefix(object.APIVersion, "schedlint") || object.Is("", kindInventory):
 		l.addInventory(document)
+	case object.Is("karpenter.sh", "NodePool"):
+		l.addNodePool(object, document.Locate)
+	case object.Is("karpenter.sh", "Provisioner"):
+		l.fail(document.Locate(source.Keys("kind"), source.Value), "a Karpenter Provisioner is not read; give its NodePool, or declare it as a pool")
+	case object.Is("eksctl.io", "ClusterConfig"):
+		l.addClusterConfig(object, document)
+	case object.Is("kind.x-k8s.io", "Cluster"):
+		l.addKindCluster(object, document.Locate)
 	default:
 		if object.Namespace == "" && !slices.Contains(clusterScoped, object.Kind) {
 			object.Namespace = "default"
@@ -160,7 +186,7 @@ func (l *loader) addObject(object *manifest.Object, document source.Document) {
 }
 
 // clusterScoped are the kinds without a namespace that bear on scheduling.
-var clusterScoped = []string{"Namespace", "PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolume", "CSIDriver", "CSINode", "DeviceClass"}
+var clusterScoped = []string{"Namespace", "PriorityClass", "RuntimeClass", "StorageClass", "PersistentVolume", "CSIDriver", "CSINode", "DeviceClass", "EC2NodeClass", "AKSNodeClass", "NodeClass"}
 
 // checkNames refuses a pool or a node that is declared twice.
 func (l *loader) checkNames() {

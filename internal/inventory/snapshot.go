@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,13 +20,14 @@ var poolLabels = []string{
 	"nodepool", "node-pool", "nodegroup", "node-group", "pool",
 }
 
-func (n *snapshotNode) poolName() string {
+// LabelledName returns the name that the pool's labels give it, if any.
+func (p *Pool) LabelledName() string {
 	for _, key := range poolLabels {
-		if name := n.labels[key]; name != "" {
+		if name := p.Labels[key]; name != "" {
 			return name
 		}
 	}
-	return n.Name
+	return ""
 }
 
 // snapshotPools gathers like nodes, in the order in which they first appear.
@@ -51,10 +53,8 @@ func snapshotPools(nodes []*snapshotNode, declared []*Pool, literal bool) []*Poo
 }
 
 func (n *snapshotNode) asPool(literal bool) *Pool {
-	pool := &Pool{Name: n.poolName(), Span: n.span, Labels: n.labels, Allocatable: n.allocatable}
-	if pool.Labels == nil {
-		pool.Labels = map[string]string{}
-	}
+	pool := &Pool{Span: n.span, Labels: n.labels, Allocatable: n.allocatable}
+	pool.Name = cmp.Or(pool.LabelledName(), n.Name)
 	if literal {
 		pool.Taints, pool.Cordoned, pool.Unlisted = n.taints, n.cordoned, AllZero
 		return pool
@@ -89,17 +89,12 @@ func growthPools(existing, declared []*Pool) []*Pool {
 	byName := map[string]*Pool{}
 	for _, seen := range existing {
 		name := seen.Labels[karpenterPoolLabel]
-		if name == "" || slices.ContainsFunc(declared, func(pool *Pool) bool { return pool.Name == name }) {
+		if name == "" || slices.ContainsFunc(declared, func(pool *Pool) bool { return pool.Labels[karpenterPoolLabel] == name }) {
 			continue
 		}
 		pool := byName[name]
 		if pool == nil {
-			pool = &Pool{
-				Name: name, Span: seen.Span, Max: Unbounded, Karpenter: true, Unlisted: AllUnchecked,
-				Labels: maps.Clone(seen.Labels), OpenLabels: slices.Clone(karpenterOpenLabels),
-				Taints: slices.Clone(seen.Taints), Allocatable: corev1.ResourceList{},
-			}
-			maps.DeleteFunc(pool.Labels, func(key, _ string) bool { return key != karpenterPoolLabel && matchesAny(karpenterOpenLabels, key) })
+			pool = newGrowthPool(name, seen)
 			byName[name] = pool
 			pools = append(pools, pool)
 		}
@@ -108,13 +103,40 @@ func growthPools(existing, declared []*Pool) []*Pool {
 	return pools
 }
 
+func newGrowthPool(name string, seen *Pool) *Pool {
+	pool := newKarpenterPool(name, seen.Span)
+	pool.Taints = slices.Clone(seen.Taints)
+	pool.open(corev1.LabelArchStable, olderKeys[corev1.LabelArchStable], capacityTypeLabel)
+	pool.addCloudLabels()
+	pool.open(wellKnownLabels(classGroupOf(seen))...)
+	for key, value := range seen.Labels {
+		if !pool.IsOpen(key) {
+			pool.Labels[key] = value
+		}
+	}
+	return pool
+}
+
+// classGroupOf tells from a node's labels which cloud's Karpenter made it.
+func classGroupOf(seen *Pool) string {
+	for _, key := range seen.Keys() {
+		if group, _, _ := strings.Cut(key, "/"); strings.HasPrefix(group, "karpenter.") && group != "karpenter.sh" {
+			return group
+		}
+	}
+	if seen.Labels[computeTypeLabel] == "auto" {
+		return autoModeGroup
+	}
+	return ""
+}
+
 // keepShared opens the labels, and drops the taints, in which other differs.
 func (p *Pool) keepShared(other *Pool) {
 	for _, labels := range []map[string]string{p.Labels, other.Labels} {
 		for _, key := range slices.Sorted(maps.Keys(labels)) {
 			ours, inOurs := p.Labels[key]
 			theirs, inTheirs := other.Labels[key]
-			if ours == theirs && inOurs == inTheirs {
+			if ours == theirs && inOurs == inTheirs || strings.HasPrefix(key, "karpenter.sh/") && inOurs {
 				continue
 			}
 			delete(p.Labels, key)

@@ -13,22 +13,22 @@ import (
 	"github.com/schedlint/schedlint/internal/suggest"
 )
 
-// Taint is a taint as a file gives it, not yet checked.
-type Taint struct {
-	Key    string `json:"key" yaml:"key"`
-	Value  scalar `json:"value" yaml:"value"`
-	Effect string `json:"effect" yaml:"effect"`
+// taintEntry is a taint as a file gives it, not yet checked.
+type taintEntry struct {
+	Key    string `json:"key"`
+	Value  scalar `json:"value"`
+	Effect string `json:"effect"`
 }
 
 // splitTaint reads kubectl's spelling, key=value:Effect or key:Effect.
-func splitTaint(text string) Taint {
+func splitTaint(text string) taintEntry {
 	pair, effect, _ := strings.Cut(text, ":")
 	key, value, _ := strings.Cut(pair, "=")
-	return Taint{Key: key, Value: scalar(value), Effect: effect}
+	return taintEntry{Key: key, Value: scalar(value), Effect: effect}
 }
 
 // UnmarshalYAML takes kubectl's spelling or Kubernetes' object.
-func (t *Taint) UnmarshalYAML(node *yaml.Node) error {
+func (t *taintEntry) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
 		*t = splitTaint(node.Value)
 		return nil
@@ -40,23 +40,23 @@ func (t *Taint) UnmarshalYAML(node *yaml.Node) error {
 		TimeAdded string `yaml:"timeAdded"`
 	}
 	err := decodeNested(node, &object)
-	*t = Taint{object.Key, object.Value, object.Effect}
+	*t = taintEntry{object.Key, object.Value, object.Effect}
 	return err
 }
 
 // MarshalYAML writes kubectl's spelling.
-func (t Taint) MarshalYAML() (any, error) {
+func (t taintEntry) MarshalYAML() (any, error) {
 	taint := t.typed()
 	return taint.ToString(), nil
 }
 
-func (t Taint) typed() corev1.Taint {
+func (t taintEntry) typed() corev1.Taint {
 	return corev1.Taint{Key: t.Key, Value: string(t.Value), Effect: corev1.TaintEffect(t.Effect)}
 }
 
 var taintEffects = []string{string(corev1.TaintEffectNoSchedule), string(corev1.TaintEffectPreferNoSchedule), string(corev1.TaintEffectNoExecute)}
 
-func (t Taint) check() error {
+func (t taintEntry) check() error {
 	switch {
 	case t.Effect == "":
 		return fmt.Errorf("the taint %q has no effect; write key=value:NoSchedule, :PreferNoSchedule or :NoExecute", t.Key)
@@ -70,7 +70,7 @@ func (t Taint) check() error {
 }
 
 // readTaints refuses what the API server would refuse on a Node.
-func readTaints(given []Taint, path source.Path, at locator) ([]corev1.Taint, error) {
+func readTaints(given []taintEntry, path source.Path, at locator) ([]corev1.Taint, error) {
 	var taints []corev1.Taint
 	var failures []error
 	seen := map[[2]string]bool{}
@@ -88,6 +88,16 @@ func readTaints(given []Taint, path source.Path, at locator) ([]corev1.Taint, er
 	return taints, errors.Join(failures...)
 }
 
+// readForeignTaints leaves out a taint that holds a placeholder, since nothing
+// can be proved from it.
+func readForeignTaints(given []taintEntry, path source.Path, at locator) ([]corev1.Taint, error) {
+	known := slices.DeleteFunc(slices.Clone(given), func(t taintEntry) bool { return isPlaceholder(t.Key + string(t.Value) + t.Effect) })
+	if len(known) < len(given) {
+		return readTaints(known, nil, func(source.Path, source.Part) source.Span { return at(path, source.Key) })
+	}
+	return readTaints(given, path, at)
+}
+
 // passingTaints are put on a node for a while: as it starts, ails or is taken away.
 var passingTaints = []string{
 	corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, corev1.TaintNodeUnschedulable,
@@ -97,7 +107,7 @@ var passingTaints = []string{
 	"ToBeDeletedByClusterAutoscaler", "DeletionCandidateOfClusterAutoscaler",
 	"ignore-taint.cluster-autoscaler.kubernetes.io/*", "startup-taint.cluster-autoscaler.kubernetes.io/*",
 	"karpenter.sh/unregistered", "karpenter.sh/disrupted", "karpenter.sh/disruption",
-	"*/agent-not-ready", "aws-node-termination-handler/*", "cloud.google.com/impending-node-termination",
+	"readiness.k8s.io/*", "*/agent-not-ready", "aws-node-termination-handler/*", "cloud.google.com/impending-node-termination",
 }
 
 func lastingTaints(taints []corev1.Taint) []corev1.Taint {
