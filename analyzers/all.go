@@ -20,4 +20,5 @@ var All = []*analysis.Analyzer{
 	run.NotRendered,
 	run.InvalidSetup,
 	run.NothingChecked,
+	run.UnusedSuppression,
 }

@@ -17,6 +17,8 @@ var (
 	invalidSetupPage string
 	//go:embed nothing-checked.md
 	nothingCheckedPage string
+	//go:embed unused-suppression.md
+	unusedSuppressionPage string
 )
 
 // Each of these means that something was not checked, and gives exit status 2.
@@ -26,3 +28,6 @@ var (
 	InvalidSetup   = &analysis.Analyzer{ID: "invalid-setup", Level: result.Error, Page: invalidSetupPage}
 	NothingChecked = &analysis.Analyzer{ID: "nothing-checked", Level: result.Error, Page: nothingCheckedPage}
 )
+
+// UnusedSuppression is about a suppression that does nothing.
+var UnusedSuppression = &analysis.Analyzer{ID: "unused-suppression", Level: result.Warning, Page: unusedSuppressionPage}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -11,9 +12,10 @@ import (
 )
 
 type lintFlags struct {
-	input  inputFlags
-	output outputFlags
-	failOn string
+	input   inputFlags
+	output  outputFlags
+	rewrite rewriteFlags
+	failOn  string
 }
 
 func newLintCommand() *cobra.Command {
@@ -34,6 +36,7 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 something was not ch
 	}
 	flags.input.register(command)
 	flags.output.register(command)
+	flags.rewrite.register(command)
 	command.Flags().StringVar(&flags.failOn, "fail-on", "", "lowest `LEVEL` that fails the run: error (default), warning, note or never")
 	return command
 }
@@ -45,16 +48,14 @@ func (f *lintFlags) run(command *cobra.Command, paths []string) error {
 	if err := f.input.accept(command, paths); err != nil {
 		return err
 	}
-	planned, linter, err := f.input.open(command)
+	last, err := f.lint(command)
+	if last != nil {
+		err = errors.Join(err, f.output.write(command, last.result, f.input.request.Cluster))
+	}
 	if err != nil {
 		return err
 	}
-	run := linter.Lint()
-	linter.Close()
-	if err := f.output.write(command, run, f.input.request.Cluster); err != nil {
-		return err
-	}
-	return statusOf(run, cmp.Or(f.failOn, planned.Config.FailOn, "error"))
+	return statusOf(last.result, cmp.Or(f.failOn, last.plan.Config.FailOn, "error"))
 }
 
 func statusOf(run *result.Result, failOn string) error {

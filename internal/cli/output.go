@@ -2,14 +2,15 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/schedlint/schedlint/internal/atomicfile"
 	"github.com/schedlint/schedlint/internal/report"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
@@ -17,13 +18,15 @@ import (
 
 // outputFlags say which reports are written, and where.
 type outputFlags struct {
-	format string
-	files  []string
+	format   string
+	files    []string
+	category string
 }
 
 func (f *outputFlags) register(command *cobra.Command) {
 	command.Flags().StringVar(&f.format, "format", string(report.Text), "`FORMAT` of standard output: "+strings.Join(report.Formats(), ", "))
 	command.Flags().StringArrayVar(&f.files, "output", nil, "also write a report to a file, as `FORMAT=FILE`")
+	command.Flags().StringVar(&f.category, "category", "", "code scanning `CATEGORY` in SARIF (default schedlint, or schedlint/NAME with --cluster)")
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -44,15 +47,15 @@ func (f *outputFlags) check() error {
 }
 
 // write writes every report, even when one of them fails.
-func (f *outputFlags) write(command *cobra.Command, run *result.Result, category string) error {
-	options := report.Options{Version: ownVersion(), Category: category}
+func (f *outputFlags) write(command *cobra.Command, run *result.Result, cluster string) error {
+	options := report.Options{Version: ownVersion(), Category: cmp.Or(f.category, "schedlint/"+cluster)}
 	var failures []error
 	for _, pair := range f.files {
 		format, file, _ := strings.Cut(pair, "=")
 		var content bytes.Buffer
 		err := report.Write(&content, report.Format(format), run, options)
 		if err == nil {
-			err = os.WriteFile(file, content.Bytes(), 0o666)
+			err = atomicfile.Write(file, content.Bytes())
 		}
 		failures = append(failures, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/plan"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suppress"
 	"github.com/schedlint/schedlint/internal/worker"
 )
 
@@ -33,6 +34,9 @@ type Driver struct {
 	texts   *source.Texts
 	// secretSections remembers which documents are Secrets, by their first line.
 	secretSections sync.Map
+	// baseline is nil when there is none.
+	baseline        suppress.Baseline
+	updatesBaseline bool
 }
 
 // New returns a driver for a plan.
@@ -58,5 +62,9 @@ func (d *Driver) Lint() *result.Result {
 	deployments := d.Render()
 	groups := d.Judge(deployments)
 	findings := d.locate(d.analyze(groups, rules))
-	return d.conclude(deployments, groups, rules, findings)
+	findings, unused, suppressed := d.suppress(deployments, groups, rules, findings)
+	findings, baselined := d.applyBaseline(deployments, rules, findings)
+	outcome := d.conclude(deployments, groups, rules, append(findings, unused...))
+	outcome.Suppressed, outcome.Baselined = suppressed, baselined
+	return outcome
 }

@@ -25,7 +25,9 @@ type request struct {
 }
 
 type reply struct {
-	Output    render.Output
+	Output render.Output
+	// Commented holds the files that were read and may hold a suppression.
+	Commented []string
 	Locations []source.Location
 	Accesses  []source.Access
 }
@@ -42,6 +44,7 @@ func ServeIfWorker() {
 type renderer struct {
 	lastTarget string
 	last       render.Rendering
+	commented  []string
 	tree       *source.Tree
 }
 
@@ -51,11 +54,13 @@ func (r *renderer) answer(job request) reply {
 		if job.Record {
 			r.tree = source.NewRecordingTree(job.Scope)
 		}
+		commented := watchForComments(r.tree, job.Target)
 		r.last = build.Render(render.Env{Tree: r.tree, WorkingFolder: job.WorkingFolder, Remotes: job.Remotes}, job.Target)
+		r.commented = commented()
 	}
 	var answer reply
 	if job.Queries == nil {
-		answer.Output = r.last.Output
+		answer.Output, answer.Commented = r.last.Output, r.commented
 	} else if r.last.Trace != nil {
 		answer.Locations = r.last.Trace(job.Queries)
 	}

@@ -17,6 +17,7 @@ type finding struct {
 	result.Finding
 	// objects are those of Subjects, in the same order.
 	objects []*manifest.Object
+	cluster string
 }
 
 func (d *Driver) locate(reports []report) []finding {
@@ -49,7 +50,7 @@ func (d *Driver) newFinding(report report, location source.Location, related []s
 			Rule: report.rule, Level: report.Level, Message: report.Message, Location: location,
 			Label: report.Label, Notes: report.Notes, Field: report.At.Path.String(),
 		},
-		objects: report.Subjects,
+		objects: report.Subjects, cluster: report.group.Cluster.Name,
 	}
 	if len(found.objects) == 0 && report.At.Object != nil {
 		found.objects = []*manifest.Object{report.At.Object}

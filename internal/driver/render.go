@@ -17,6 +17,7 @@ type Unit struct {
 	// Name is how reports spell it.
 	Name string
 	render.Output
+	commented []string
 }
 
 // Deployment is everything that is rendered for one cluster.
@@ -74,7 +75,7 @@ func (b *batch) run() {
 	var progress sync.Mutex
 	parallel.Each(b.driver.options.Jobs, b.waiting, func(unit *Unit) {
 		answer, err := b.driver.do(unit.Target, nil)
-		unit.Output = answer.Output
+		unit.Output, unit.commented = answer.Output, answer.Commented
 		if err != nil {
 			unit.Fail(source.Errorf(b.driver.entryPoint(unit.Target), "%s %v", unit.Name, err), source.Span{})
 		}

@@ -15,32 +15,32 @@ import (
 // maxPasses is far more than one fix uncovering the next ever needs.
 const maxPasses = 10
 
-// Fixer edits files in a tree.
-type Fixer struct {
-	Tree *source.Tree
-	// Cache is a folder that is never written to, even inside the tree.
-	Cache string
-}
+// Linter lints the files as they stand, and says which tree it read them through.
+type Linter func() (*source.Tree, []result.Finding, error)
 
-// Run lints, applies the safe fixes and lints again, until there are none.
-// It returns the last result and the fixes made, also beside an error in writing.
-func (f Fixer) Run(lint func() (*result.Result, error)) (*result.Result, []result.Fix, error) {
-	var made []result.Fix
-	var failure error
+// Run lints, applies the safe fixes and lints again, until there are none, so
+// the last lint is always of the final files. It returns the fixes made, also
+// beside an error. The folder cache is never written to, even inside the tree.
+func Run(cache string, lint Linter) (made []result.Fix, err error) {
 	for pass := 0; ; pass++ {
-		run, err := lint()
-		if err != nil || failure != nil || pass == maxPasses {
-			return run, made, errors.Join(failure, err)
+		tree, findings, failure := lint()
+		if failure != nil || err != nil || pass == maxPasses {
+			return made, errors.Join(err, failure)
 		}
 		var applied []result.Fix
-		if applied, failure = f.apply(run.Findings); len(applied) == 0 {
-			return run, made, failure
+		if applied, err = (fixer{tree, cache}).apply(findings); len(applied) == 0 {
+			return made, err
 		}
 		made = append(made, applied...)
 	}
 }
 
-func (f Fixer) apply(findings []result.Finding) ([]result.Fix, error) {
+type fixer struct {
+	tree  *source.Tree
+	cache string
+}
+
+func (f fixer) apply(findings []result.Finding) ([]result.Fix, error) {
 	perFile := map[string][]result.Fix{}
 	for _, finding := range findings {
 		if fix := finding.Fix; fix != nil && fix.Safe {
@@ -60,21 +60,21 @@ func (f Fixer) apply(findings []result.Finding) ([]result.Fix, error) {
 
 // editable returns the real file behind a reported path. Standard input, a
 // member of an archive and whatever lies outside the roots have none.
-func (f Fixer) editable(reported string) (string, bool) {
+func (f fixer) editable(reported string) (string, bool) {
 	path := filepath.FromSlash(reported)
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(f.Tree.Base, path)
+		path = filepath.Join(f.tree.Base, path)
 	}
-	path, err := f.Tree.Resolve(path)
+	path, err := f.tree.Resolve(path)
 	if err != nil || reported == source.Stdin {
 		return "", false
 	}
-	cache, err := f.Tree.Resolve(f.Cache)
-	return path, f.Cache == "" || err != nil || !source.Within(cache, path)
+	cache, err := f.tree.Resolve(f.cache)
+	return path, f.cache == "" || err != nil || !source.Within(cache, path)
 }
 
-func (f Fixer) editFile(path string, fixes []result.Fix) ([]result.Fix, error) {
-	data, err := f.Tree.ReadFile(path)
+func (f fixer) editFile(path string, fixes []result.Fix) ([]result.Fix, error) {
+	data, err := f.tree.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -60,8 +60,8 @@ func FuzzEditCanBeUndone(f *testing.F) {
 	})
 }
 
-// newFixer returns a Fixer for the folder repo, among files that each hold "in\n".
-func newFixer(t *testing.T, files ...string) Fixer {
+// newFixer returns a fixer for the folder repo, among files that each hold "in\n".
+func newFixer(t *testing.T, files ...string) fixer {
 	t.Helper()
 	top, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
@@ -75,31 +75,31 @@ func newFixer(t *testing.T, files ...string) Fixer {
 		}
 	}
 	tree := source.NewTree(source.Scope{Base: repo, Roots: []string{repo}, Limits: source.DefaultLimits()})
-	return Fixer{Tree: tree, Cache: filepath.Join(repo, ".cache")}
+	return fixer{tree: tree, cache: filepath.Join(repo, ".cache")}
 }
 
-func read(t *testing.T, fixer Fixer, file string) string {
+func read(t *testing.T, f fixer, file string) string {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join(fixer.Tree.Base, file))
+	data, err := os.ReadFile(filepath.Join(f.tree.Base, file))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(data)
 }
 
-func reporting(fixes ...result.Fix) func() (*result.Result, error) {
-	run := &result.Result{}
+func (f fixer) reporting(fixes ...result.Fix) Linter {
+	var findings []result.Finding
 	for _, fix := range fixes {
-		run.Findings = append(run.Findings, result.Finding{Fix: &fix})
+		findings = append(findings, result.Finding{Fix: &fix})
 	}
-	return func() (*result.Result, error) { return run, nil }
+	return func() (*source.Tree, []result.Finding, error) { return f.tree, findings, nil }
 }
 
 func TestRunWritesOnlyTheUsersFiles(t *testing.T) {
 	untouched := []string{"../outside.yaml", ".cache/chart/values.yaml", "chart.tgz", "unsafe.yaml"}
 	fixer := newFixer(t, append(untouched, "real.yaml")...)
 	for link, file := range map[string]string{"inside.yaml": "real.yaml", "escape.yaml": "../outside.yaml"} {
-		if err := os.Symlink(file, filepath.Join(fixer.Tree.Base, link)); err != nil {
+		if err := os.Symlink(file, filepath.Join(fixer.tree.Base, link)); err != nil {
 			t.Skip(err)
 		}
 	}
@@ -107,7 +107,7 @@ func TestRunWritesOnlyTheUsersFiles(t *testing.T) {
 	for _, file := range []string{"inside.yaml", "escape.yaml", "../outside.yaml", ".cache/chart/values.yaml", "chart.tgz/values.yaml", source.Stdin} {
 		fixes = append(fixes, safe(file, 1, 1, "in", "In"))
 	}
-	if _, made, err := fixer.Run(reporting(fixes...)); err != nil || len(made) != 1 || read(t, fixer, "real.yaml") != "In\n" {
+	if made, err := Run(fixer.cache, fixer.reporting(fixes...)); err != nil || len(made) != 1 || read(t, fixer, "real.yaml") != "In\n" {
 		t.Errorf("made %v, %v", made, err)
 	}
 	for _, file := range untouched {
@@ -119,20 +119,20 @@ func TestRunWritesOnlyTheUsersFiles(t *testing.T) {
 
 func TestRunRepeatsWhileFixesUncoverMore(t *testing.T) {
 	fixer := newFixer(t, "a.yaml")
-	run, made, err := fixer.Run(func() (*result.Result, error) {
+	made, err := Run("", func() (*source.Tree, []result.Finding, error) {
 		word := strings.TrimSpace(read(t, fixer, "a.yaml"))
 		if next, ok := map[string]string{"in": "on", "on": "done"}[word]; ok {
-			return reporting(safe("a.yaml", 1, 1, word, next))()
+			return fixer.reporting(safe("a.yaml", 1, 1, word, next))()
 		}
-		return reporting()()
+		return fixer.reporting()()
 	})
-	if err != nil || len(made) != 2 || len(run.Findings) != 0 {
-		t.Errorf("got %v, %v, %v", run, made, err)
+	if err != nil || len(made) != 2 || read(t, fixer, "a.yaml") != "done\n" {
+		t.Errorf("got %v, %v", made, err)
 	}
 }
 
 func TestRunEnds(t *testing.T) {
-	if _, made, err := newFixer(t, "a.yaml").Run(reporting(safe("a.yaml", 1, 1, "in", "inin"))); err != nil || len(made) != maxPasses {
+	if made, err := Run("", newFixer(t, "a.yaml").reporting(safe("a.yaml", 1, 1, "in", "inin"))); err != nil || len(made) != maxPasses {
 		t.Errorf("made %d fixes, %v", len(made), err)
 	}
 }

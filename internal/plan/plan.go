@@ -49,6 +49,8 @@ type Plan struct {
 	// Faults are what is wrong with the config, the inventories or the paths.
 	// What they do not touch is still planned.
 	Faults []*source.Error
+
+	extent []string
 }
 
 // Cluster is a set of nodes and what is deployed to it.
@@ -78,6 +80,7 @@ func New(request Request) (*Plan, error) {
 	if err != nil || len(p.Faults) > 0 {
 		return p, err
 	}
+	p.extent = p.extentOf(request)
 	p.chooseClusters(request)
 	p.chooseTargets(request)
 	return p, nil

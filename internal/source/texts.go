@@ -55,6 +55,12 @@ func (t *Texts) file(path string) *text {
 	return known.(*text)
 }
 
+// Content returns a whole file as UTF-8; it is empty if the file cannot be read.
+func (t *Texts) Content(path string) []byte {
+	content, _ := t.file(path).content()
+	return content
+}
+
 // Line returns one line without its ending; it is empty if there is no such line.
 func (t *Texts) Line(path string, number int) string {
 	if lines := t.file(path).lines(); number >= 1 && number <= len(lines) {

@@ -63,6 +63,9 @@ type Entry struct {
 // for concurrent use.
 type Tree struct {
 	Scope
+	// OnRead, if set, is shown each file that is read.
+	OnRead func(path string, data []byte)
+
 	realFolders sync.Map // folder → the same with links resolved
 	journal     *journal
 }
@@ -102,7 +105,9 @@ func (t *Tree) ReadFile(path string) (data []byte, err error) {
 	case info.Size() > t.Limits.FileSize:
 		return nil, t.failure(path, fmt.Errorf("is larger than %d bytes (limits.fileSize)", t.Limits.FileSize))
 	}
-	data, err = os.ReadFile(resolved)
+	if data, err = os.ReadFile(resolved); err == nil && t.OnRead != nil {
+		t.OnRead(path, data)
+	}
 	return data, t.failure(path, err)
 }
 

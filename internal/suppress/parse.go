@@ -1,0 +1,101 @@
+package suppress
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+const marker = "schedlint:ignore"
+
+// Mentioned reports whether a file may hold a suppressing comment. It is quick
+// enough to ask of every file that is read.
+func Mentioned(data []byte) bool {
+	const inUTF16 = "t\x00:\x00i\x00g\x00n\x00o\x00r\x00e" // in either byte order
+	return bytes.Contains(data, []byte(marker)) || bytes.Contains(data, []byte(inUTF16))
+}
+
+// directive is "RULE reason", as a comment or an annotation gives it.
+type directive struct {
+	rule, reason string
+}
+
+// parseDirectives reads "RULE[,RULE...][:] reason". It returns at least one
+// directive, so that an empty one can be reported.
+func parseDirectives(text string) []directive {
+	var rules []string
+	rest := strings.TrimSpace(text)
+	for more := true; more; {
+		end := strings.IndexAny(rest, " \t,:")
+		if end < 0 {
+			end = len(rest)
+		}
+		rules = append(rules, rest[:end])
+		rest, more = strings.CutPrefix(rest[end:], ",")
+		rest = strings.TrimSpace(rest)
+	}
+	directives := make([]directive, len(rules))
+	for i, rule := range rules {
+		directives[i] = directive{rule, strings.Trim(rest, " \t:-")}
+	}
+	return directives
+}
+
+// comment is a suppressing comment, and the line that it covers.
+type comment struct {
+	span       source.Span
+	covers     int
+	directives []directive
+}
+
+// parseComments reads YAML or a template, line by line. A comment after code
+// covers its own line, and one that stands alone covers the next line of code.
+func parseComments(file, text string) []comment {
+	var comments []comment
+	number, waiting := 0, 0
+	for line := range strings.Lines(text) {
+		number++
+		code, body, bodyAt := splitComment(strings.TrimRight(line, "\r\n"))
+		if rest, marked := strings.CutPrefix(body, marker); marked && (rest == "" || rest[0] == ' ' || rest[0] == '\t') {
+			column := utf8.RuneCountInString(line[:bodyAt]) + 1
+			span := source.Span{File: file, Line: number, Column: column, EndColumn: column + utf8.RuneCountInString(body)}
+			comments = append(comments, comment{span: span, directives: parseDirectives(rest)})
+		}
+		if code = strings.TrimSpace(code); code != "" && code != "---" {
+			for ; waiting < len(comments); waiting++ {
+				comments[waiting].covers = number
+			}
+		}
+	}
+	return comments
+}
+
+// splitComment parts a line into its code and the text of its comment, which is
+// YAML's or Helm's, and says where that text starts.
+func splitComment(line string) (code, body string, bodyAt int) {
+	var quote byte
+	for i := 0; i < len(line); i++ {
+		startsWord := i == 0 || line[i-1] == ' ' || line[i-1] == '\t'
+		switch c := line[i]; {
+		case quote == '"' && c == '\\', quote == '\'' && strings.HasPrefix(line[i:], "''"):
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case (c == '"' || c == '\'') && (startsWord || strings.IndexByte("[{(,:", line[i-1]) >= 0):
+			quote = c
+		case c == '#' && startsWord:
+			body = strings.TrimLeft(line[i:], "# \t")
+			return line[:i], strings.TrimSpace(body), len(line) - len(body)
+		case strings.HasPrefix(line[i:], "{{/*"), strings.HasPrefix(line[i:], "{{- /*"):
+			_, rest, _ := strings.Cut(line[i:], "/*")
+			rest = strings.TrimLeft(rest, " \t")
+			body, after, _ := strings.Cut(rest, "*/")
+			return line[:i] + strings.TrimLeft(after, " -}"), strings.TrimSpace(body), len(line) - len(rest)
+		}
+	}
+	return line, "", 0
+}
