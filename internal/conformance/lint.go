@@ -1,0 +1,72 @@
+package conformance
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+const lintTimeout = time.Minute
+
+// Report is what the comparison reads of one run of schedlint. It is declared
+// afresh, so that a change to the JSON report shows here as it would to a user.
+type Report struct {
+	ExitStatus int `json:"-"`
+	Findings   []Finding
+	Workloads  []Claim
+}
+
+// Subject names an object in a report.
+type Subject struct{ Kind, Namespace, Name string }
+
+func (s Subject) key() string { return Key(s.Kind, s.Namespace, s.Name) }
+
+// Finding is one finding of a report.
+type Finding struct {
+	Rule     string
+	Severity result.Level
+	Message  string
+	Subjects []Subject
+}
+
+// Claim is what a report says of one workload.
+type Claim struct {
+	Subject
+	Verdict        result.Verdict
+	Rollout        result.Rollout
+	Wanted, Placed int
+	Reason         string
+}
+
+// Lint runs a schedlint binary, given by its absolute path, on the case in a folder.
+func Lint(ctx context.Context, binary, folder string) (*Report, error) {
+	ctx, cancel := context.WithTimeout(ctx, lintTimeout)
+	defer cancel()
+	// A copy is out of reach of any config file above the case.
+	copied, err := os.MkdirTemp("", "schedlint-case-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(copied)
+	if err := os.CopyFS(copied, os.DirFS(folder)); err != nil {
+		return nil, err
+	}
+	var complaints bytes.Buffer
+	command := exec.CommandContext(ctx, binary, "lint", "--no-cache", "--closed-world", "--nodes", nodesFile, "--format", "json", manifestsFile)
+	command.Dir, command.Stderr = copied, &complaints
+	output, err := command.Output()
+	report := &Report{ExitStatus: command.ProcessState.ExitCode()}
+	if report.ExitStatus != 0 && report.ExitStatus != 1 {
+		return nil, fmt.Errorf("schedlint: %w: %.500s", err, &complaints)
+	}
+	if err := json.Unmarshal(output, report); err != nil {
+		return nil, fmt.Errorf("schedlint's report: %w", err)
+	}
+	return report, nil
+}

@@ -1,0 +1,107 @@
+//go:build conformance
+
+package conformance_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/schedlint/schedlint/internal/conformance"
+	"github.com/schedlint/schedlint/internal/conformance/generate"
+	"github.com/schedlint/schedlint/internal/conformance/record"
+)
+
+var (
+	seed        = flag.Uint64("seed", 0, "the series of cases (default: a new one)")
+	cases       = flag.Int("cases", 1000, "how many cases on placement and rollouts")
+	disruptions = flag.Int("disruptions", 120, "how many cases on zone loss and drain")
+	out         = flag.String("out", "", "the folder to write the cases to (default: a new temporary one, which is kept)")
+	planes      = flag.Int("planes", 2, "how many control planes to run side by side")
+	recordOnly  = flag.Bool("record-only", false, "do not compare")
+)
+
+// draws is how many cases are tried for one on disruption, which needs a healthy start.
+const draws = 20
+
+// TestLive records fresh cases from a real control plane, and compares.
+func TestLive(t *testing.T) {
+	// An interrupt must still stop the control planes.
+	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if *seed == 0 {
+		*seed = 1 + rand.Uint64N(999_999)
+	}
+	if *out == "" {
+		*out = filepath.Join(os.TempDir(), fmt.Sprint("schedlint-conformance-", *seed))
+	}
+	t.Logf("recording seed %d into %s", *seed, *out)
+
+	folders := make([]string, *cases+*disruptions)
+	queue := make(chan int, len(folders))
+	for index := range folders {
+		queue <- index
+	}
+	close(queue)
+	began := time.Now()
+	group, ctx := errgroup.WithContext(ctx)
+	for range max(1, *planes) {
+		group.Go(func() error {
+			plane, err := record.Start(ctx)
+			if err != nil {
+				return err
+			}
+			defer func() {
+				t.Logf("a control plane used %v of processor time; abandoned attempts: %q", plane.Stop().Round(time.Second), plane.Abandoned)
+			}()
+			for index := range queue {
+				if folders[index], err = recordCase(ctx, plane, index); err != nil {
+					return fmt.Errorf("case %d: %w", index, err)
+				}
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	t.Logf("recorded %d cases in %v", len(folders), time.Since(began).Round(time.Second))
+	if !*recordOnly {
+		compareAll(t, folders)
+	}
+}
+
+func recordCase(ctx context.Context, plane *record.Plane, index int) (folder string, err error) {
+	if index < *cases {
+		c := generate.Placement(*seed, index)
+		truth, err := plane.Record(ctx, c)
+		if err != nil {
+			return "", err
+		}
+		folder = filepath.Join(*out, "placement", fmt.Sprintf("s%d-%04d", *seed, index))
+		return folder, conformance.Write(folder, c, truth)
+	}
+	index -= *cases
+	rule := []string{conformance.ZoneLoss, conformance.NodeDrain}[index%2]
+	for draw := range draws {
+		c := generate.Disruption(*seed, index*draws+draw, rule)
+		truth, err := plane.Record(ctx, c)
+		if err != nil {
+			return "", err
+		}
+		if len(truth.Losses) > 0 {
+			folder = filepath.Join(*out, rule, fmt.Sprintf("s%d-%04d", *seed, index))
+			return folder, conformance.Write(folder, c, truth)
+		}
+	}
+	return "", fmt.Errorf("none of %d draws was healthy", draws)
+}

@@ -1,0 +1,131 @@
+package record
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	// patience bounds one wait. Running out of it abandons the attempt.
+	patience = time.Minute
+	// maxRetries bounds the rounds of settle.
+	maxRetries = 40
+)
+
+// watch asks done after each change to the mirror, until it holds.
+func (r *run) watch(what string, done func() (bool, error)) error {
+	timeout := time.After(patience)
+	for {
+		if finished, err := done(); finished || err != nil {
+			return err
+		}
+		select {
+		case <-r.mirror.changed:
+		case <-r.ctx.Done():
+			return r.ctx.Err()
+		case <-timeout:
+			return fmt.Errorf("gave up waiting for %s, with the pods at %q", what, r.state())
+		}
+	}
+}
+
+// await is watch, with the kubelet and the volume provisioner played meanwhile.
+func (r *run) await(what string, done func() bool) error {
+	return r.watch(what, func() (bool, error) {
+		if err := r.tendPods(); err != nil {
+			return false, err
+		}
+		if err := r.provision(); err != nil {
+			return false, err
+		}
+		return done(), nil
+	})
+}
+
+// calm reports whether every pod runs or has been turned down, and no
+// controller has anything left to do about that. If so, it keeps the pods that
+// it judged, since the mirror moves on.
+func (r *run) calm() bool {
+	r.seen = r.mirroredPods()
+	for _, pod := range r.seen {
+		leaving := r.deleted[pod.UID] || pod.DeletionTimestamp != nil
+		// A nominated pod is waiting for its victims to go.
+		turnedDown := isWaiting(pod) && refusal(pod) != "" && pod.Status.NominatedNodeName == ""
+		if leaving || (!isRunning(pod) && !turnedDown) || r.ownerOf(pod) == nil {
+			return false
+		}
+	}
+	return r.storageAtRest() && !slices.ContainsFunc(r.workloads, func(w *workload) bool { return !r.atRest(w) })
+}
+
+// settle waits until nothing more will be placed.
+//
+// A pod that was turned down may fit by now: its turn may be yet to come, and
+// the scheduler's queue can miss the event that unblocks it. So waiting pods
+// are replaced, each new pod being tried against all that was placed before
+// it, until a round changes nothing.
+func (r *run) settle() error {
+	var before []string
+	for range maxRetries {
+		if err := r.await("the pods to settle", r.calm); err != nil {
+			return err
+		}
+		// A Job counts a deleted pod as a failure; and its pods are the last to be created.
+		waiting := slices.DeleteFunc(slices.Clone(r.seen), func(pod *corev1.Pod) bool { return !isWaiting(pod) || r.ownerOf(pod).kind == jobs })
+		state := r.state()
+		if len(waiting) == 0 || slices.Equal(state, before) {
+			return nil
+		}
+		before = state
+		for _, pod := range waiting {
+			if err := r.removeIf(pods, pod, metav1.Preconditions{ResourceVersion: &pod.ResourceVersion}); err != nil {
+				return err
+			}
+			if !r.deleted[pod.UID] {
+				before = nil
+			}
+		}
+	}
+	return fmt.Errorf("the pods did not settle: %q", r.state())
+}
+
+// state describes the placed pods by identity and the others by their reason,
+// so that replacing a waiting pod in vain leaves it the same.
+func (r *run) state() []string {
+	var lines []string
+	for _, pod := range r.seen {
+		if isWaiting(pod) {
+			lines = append(lines, pod.GenerateName+": "+refusal(pod))
+		} else {
+			lines = append(lines, fmt.Sprintf("%s (%s) on %s", pod.Name, pod.UID, pod.Spec.NodeName))
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// mirroredPods returns every pod but awaitScheduler's.
+func (r *run) mirroredPods() []*corev1.Pod {
+	return slices.DeleteFunc(list[*corev1.Pod](r.mirror, pods), func(pod *corev1.Pod) bool { return pod.Namespace == metav1.NamespacePublic })
+}
+
+func isWaiting(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" }
+
+func isRunning(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodRunning }
+
+// refusal returns why the scheduler turned a pod down, if it has.
+func refusal(pod *corev1.Pod) string {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+			reason, _, _ := strings.Cut(condition.Message, " preemption:")
+			reason, _, _ = strings.Cut(reason, " no new claims")
+			return reason
+		}
+	}
+	return ""
+}
