@@ -1,45 +1,57 @@
 // Package kustomize builds kustomizations with Kustomize's own engine, and
 // traces rendered fields back to bases, patches and kustomization fields.
+//
+// The loader reads a kustomization and all that it names into layers. The
+// engine is then given a copy in memory in which every path is a generated
+// name, so it cannot reach the disk, the network or a plugin. To trace a field
+// or to place an error, the layers are replayed on nodes that remember where
+// they were written.
 package kustomize
 
 import (
+	"slices"
+
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// Overlay is a kustomization that exists only in memory, such as the one that
-// Flux or Argo CD makes out of an object's fields.
-type Overlay struct {
-	// Folder is what gets built, and what the paths in Fields are relative to.
-	// Fields are merged into its kustomization, as Flux and Argo CD do: lists
-	// are appended to, maps are merged, an image replaces one of the same name,
-	// and anything else is overwritten. A folder with no kustomization stands
-	// for all the manifests and kustomizations below it.
-	Folder string
-	// Input, if set, is built in place of the folder. Its problems, skips,
-	// ignored values and covers are passed on.
-	Input *render.Rendering
-	// Fields are kustomization fields, spelt as in kustomization.yaml and typed
-	// as encoding/json decodes them.
-	Fields map[string]any
-	// Locate returns where a path of Fields is written, and for the empty path
-	// the line that asks for the build. It is called only to trace or to report
-	// a problem, and never with a path that leads inside a patch's text.
-	Locate func(source.Path, source.Part) source.Location
-	// Unrestricted lets a kustomization read files outside its own folder.
-	Unrestricted bool
-	// KubeVersion and APIVersions are the Capabilities of any helmCharts.
-	KubeVersion string
-	APIVersions []string
-}
-
 // Render builds a target of the kind Kustomize.
-func Render(_ render.Env, target render.Target) (rendering render.Rendering) {
-	rendering.Fail(source.Errorf(source.Span{File: target.Path}, "kustomizations are not supported yet"), source.Span{})
-	return rendering
+func Render(env render.Env, target render.Target) render.Rendering {
+	overlay := Overlay{Folder: target.Path, Unrestricted: target.Unrestricted, KubeVersion: target.KubeVersion, APIVersions: target.APIVersions}
+	declared := siteAt(source.Span{File: target.Path})
+	return run(env, overlay, declared, func(l *loader) (*layer, error) {
+		root := &layer{folder: target.Path, restricted: !target.Unrestricted}
+		return root, l.load(root, declared)
+	})
 }
 
-// RenderOverlay builds a kustomization that exists only in memory.
-func RenderOverlay(env render.Env, overlay Overlay) render.Rendering {
-	return Render(env, render.Target{Path: overlay.Folder})
+// run builds without the schemas of CustomResourceDefinitions first. If that
+// fails, only a build of everything can say whether the target is broken.
+func run(env render.Env, overlay Overlay, declared site, load func(*loader) (*layer, error)) render.Rendering {
+	for holdSchemas := true; ; holdSchemas = false {
+		l := newLoader(env, overlay, declared, holdSchemas)
+		root, err := load(l)
+		var built []builtObject
+		if err == nil {
+			if built, err = l.build(root); err != nil && len(l.schemas) > 0 {
+				continue
+			}
+		}
+		l.output.Fail(err, source.Span{File: overlay.Folder})
+		return l.rendering(root, built)
+	}
+}
+
+func (l *loader) rendering(root *layer, built []builtObject) render.Rendering {
+	output := l.output
+	for _, each := range built {
+		each.object.Origin.File = l.editable(source.Location{Span: source.Span{File: each.object.Origin.File}}).File
+		output.Objects = append(output.Objects, each.object)
+	}
+	for i, problem := range output.Problems {
+		output.Problems[i] = l.editableProblem(problem)
+	}
+	slices.Sort(output.Covers)
+	output.Covers = slices.Compact(output.Covers)
+	return render.Rendering{Output: output, Trace: l.tracer(root, built)}
 }
