@@ -49,10 +49,8 @@ func (r *Reading) APIVersion(written, served string) {
 	})
 }
 
-// Labels checks the labels of a pod template at a path.
-func (r *Reading) Labels(template source.Path, labels map[string]string) {
-	r.atRoot().labels(template.Key("metadata", "labels"), labels)
-}
+// Labels checks the labels at a path.
+func (r *Reading) Labels(at source.Path, labels map[string]string) { r.atRoot().labels(at, labels) }
 
 // Replicated checks a controller's replica count, and that its selector finds its pods.
 func (r *Reading) Replicated(replicas *int32, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {

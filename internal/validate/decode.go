@@ -37,10 +37,9 @@ func (r *Reading) decode(value *fastjson.Value, into reflect.Value) {
 	case fastjson.TypeNull:
 		return
 	case fastjson.TypeString:
-		if text := value.GetStringBytes(); r.notePlaceholder(text, source.Value) {
-			if into.Kind() == reflect.String {
-				into.SetString(r.Placeholders[len(r.Placeholders)-1].Text)
-			}
+		if text := value.GetStringBytes(); r.notePlaceholder(text) {
+			shown, _ := placeholderText(text)
+			setText(into, shown)
 			return
 		}
 	}
@@ -49,12 +48,24 @@ func (r *Reading) decode(value *fastjson.Value, into reflect.Value) {
 	}
 }
 
+// setText sets a string or a pointer to one, and leaves any other field alone.
+func setText(into reflect.Value, text string) {
+	if into.Kind() == reflect.Pointer && into.Type().Elem().Kind() == reflect.String {
+		into.Set(reflect.New(into.Type().Elem()))
+		into = into.Elem()
+	}
+	if into.Kind() == reflect.String {
+		into.SetString(text)
+	}
+}
+
 // refuse records a fault in the field being decoded.
 func (r *Reading) refuse(fault Fault) {
 	fault.Path = r.here()
-	r.unread.add(fault.Path)
 	if !r.Custom || isScheduling(fault.Path) {
 		r.report(fault)
+	} else {
+		r.unread.add(fault.Path, nil)
 	}
 }
 
@@ -125,7 +136,7 @@ func (r *Reading) fillMap(value *fastjson.Value, into reflect.Value) bool {
 		key.SetString(string(name))
 		item.SetZero()
 		r.at = append(r.at, source.Step{Key: key.String()})
-		if !r.notePlaceholder(name, source.Key) {
+		if !r.notePlaceholder(name) {
 			r.decode(value, item)
 		}
 		r.at = r.at[:len(r.at)-1]

@@ -12,9 +12,16 @@ import (
 // reaches the cluster.
 type Placeholder struct {
 	Path source.Path
-	Part source.Part
 	// Text is as written, or Encrypted.
 	Text string
+}
+
+// String says what is not known, as the reason for a verdict.
+func (p Placeholder) String() string {
+	if p.Text == Encrypted {
+		return fieldName(p.Path) + " is encrypted"
+	}
+	return fieldName(p.Path) + " holds the placeholder " + variable().FindString(p.Text)
 }
 
 // Encrypted stands in for a SOPS value, which is never kept.
@@ -23,32 +30,24 @@ const Encrypted = "(encrypted)"
 // variable matches ${VAR} in all of Flux's forms, envsubst's $VAR, Kustomize's
 // $(VAR), a quoted {{ template }}, and the Argo CD Vault plugin's <path:…>.
 var variable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_]{2}|\{\{.*\}\}|<path:[^>]+>`)
+	return regexp.MustCompile(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_]{2}\w*|\{\{.*\}\}|<path:[^>]+>`)
 })
-
-// IsPlaceholder reports whether text is or holds a value that is filled in later.
-func IsPlaceholder(text string) bool {
-	_, ok := placeholderText([]byte(text))
-	return ok
-}
 
 func placeholderText(text []byte) (string, bool) {
 	switch {
 	case bytes.HasPrefix(text, []byte("ENC[")):
 		return Encrypted, true
-	case bytes.ContainsAny(text, "${<(") && (string(text) == Encrypted || variable().Match(text)):
+	case bytes.ContainsAny(text, "${<") && variable().Match(text):
 		return string(text), true
 	}
 	return "", false
 }
 
 // notePlaceholder records the field being decoded, if text is a placeholder.
-func (r *Reading) notePlaceholder(text []byte, part source.Part) bool {
+func (r *Reading) notePlaceholder(text []byte) bool {
 	shown, ok := placeholderText(text)
 	if ok {
-		path := r.here()
-		r.Placeholders = append(r.Placeholders, Placeholder{Path: path, Part: part, Text: shown})
-		r.unread.add(path)
+		r.unread.add(r.at, &Placeholder{Path: r.here(), Text: shown})
 	}
 	return ok
 }

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"cmp"
+
 	"github.com/valyala/fastjson"
 
 	"github.com/schedlint/schedlint/internal/source"
@@ -18,13 +20,14 @@ type Reading struct {
 	// have fields that Kubernetes' own types lack.
 	Custom bool
 
-	Faults       []Fault
-	Placeholders []Placeholder
+	Faults []Fault
 
 	refused bool
 	// diagnosed counts the unknown fields.
 	diagnosed int
-	// unread holds the fields whose value is not the one that was meant.
+	// lacked is the missing parent of the last of them, if that was its fault.
+	lacked source.Path
+	// unread holds the fields that are refused, or whose value is not the one meant.
 	unread pathSet
 	// at is the field being decoded, and within holds the structs around it.
 	at     source.Path
@@ -51,41 +54,59 @@ func (r *Reading) Add(faults ...Fault) {
 func (r *Reading) report(fault Fault) {
 	if len(r.Faults) < maxFaults || fault.Refuses() && !r.refused {
 		r.Faults = append(r.Faults, fault)
-		r.refused = r.refused || fault.Refuses()
+	}
+	if fault.Refuses() {
+		r.refused = true
+		r.unread.add(fault.Path, nil)
 	}
 }
 
-// Unread reports whether a field could not be read, in whole or in part.
-func (r *Reading) Unread(path source.Path) bool { return r.unread.touches(path) }
+// Unread reports whether a field is refused or not known, in whole or in part.
+func (r *Reading) Unread(path source.Path) bool { return r.unread.touch(path) != nil }
+
+// PlaceholderAt returns the first placeholder that is in a field, or stands for it.
+func (r *Reading) PlaceholderAt(path source.Path) (Placeholder, bool) {
+	if touched := r.unread.touch(path); touched != nil && touched.first != nil {
+		return *touched.first, true
+	}
+	return Placeholder{}, false
+}
 
 // pathSet is a set of paths, as a tree.
 type pathSet struct {
 	member bool
 	below  map[source.Step]*pathSet
+	// first is the first placeholder at or below here.
+	first *Placeholder
 }
 
-func (s *pathSet) add(path source.Path) {
-	for _, step := range path {
-		if s.below == nil {
-			s.below = map[source.Step]*pathSet{}
-		}
-		if s.below[step] == nil {
-			s.below[step] = &pathSet{}
-		}
-		s = s.below[step]
+func (s *pathSet) add(path source.Path, placeholder *Placeholder) {
+	s.first = cmp.Or(s.first, placeholder)
+	if len(path) == 0 {
+		s.member = true
+		return
 	}
-	s.member = true
+	if s.below == nil {
+		s.below = map[source.Step]*pathSet{}
+	}
+	if s.below[path[0]] == nil {
+		s.below[path[0]] = &pathSet{}
+	}
+	s.below[path[0]].add(path[1:], placeholder)
 }
 
-// touches reports whether path is a member, or lies above or below one.
-func (s *pathSet) touches(path source.Path) bool {
+// touch returns the member above path, else the members at and below it, else nil.
+func (s *pathSet) touch(path source.Path) *pathSet {
 	for _, step := range path {
 		if s.member {
-			return true
+			return s
 		}
 		if s = s.below[step]; s == nil {
-			return false
+			return nil
 		}
 	}
-	return s.member || len(s.below) > 0
+	if !s.member && len(s.below) == 0 {
+		return nil
+	}
+	return s
 }

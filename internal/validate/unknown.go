@@ -31,11 +31,11 @@ func (r *Reading) unknownField(name string, value *fastjson.Value) {
 	if last, was := removed[inner.shape.Name()+"."+name]; was && r.Version.Minor <= last {
 		return
 	}
-	r.at = append(r.at, source.Step{Key: name})
-	defer func() { r.at = r.at[:len(r.at)-1] }()
-	if r.notePlaceholder([]byte(name), source.Key) {
+	if r.notePlaceholder([]byte(name)) { // it may be any field of the struct
 		return
 	}
+	r.at = append(r.at, source.Step{Key: name})
+	defer func() { r.at = r.at[:len(r.at)-1] }()
 	var g guess
 	if r.diagnosed++; r.diagnosed <= maxDiagnosed {
 		g = r.guess(name, value)
@@ -65,12 +65,21 @@ func (r *Reading) unknownField(name string, value *fastjson.Value) {
 	if g.renamed {
 		fault.Written, fault.Meant, fault.Certain = name, g.meant[len(g.meant)-1].Key, g.certain
 	}
-	// Fields that all lack the same parent are one mistake.
-	if len(g.meant) <= len(r.at) || !r.Unread(g.meant[:len(g.meant)-1]) {
+	r.reportUnknown(fault, g.meant)
+}
+
+func (r *Reading) reportUnknown(fault Fault, meant source.Path) {
+	// Neighbours that all lack the same parent are one mistake.
+	var lacks source.Path
+	if len(meant) == len(fault.Path)+1 && meant.HasPrefix(fault.Path[:len(fault.Path)-1]) {
+		lacks = meant[:len(fault.Path)]
+	}
+	if lacks == nil || !slices.Equal(lacks, r.lacked) {
 		r.report(fault)
 	}
-	if g.meant != nil && !fault.Doubtful {
-		r.unread.add(g.meant)
+	r.lacked = lacks
+	if !fault.Doubtful && meant != nil {
+		r.unread.add(meant, nil)
 	}
 }
 

@@ -65,7 +65,7 @@ func PodTerms(spec *corev1.PodSpec) iter.Seq[PodTerm] {
 	}
 	for i, spread := range spec.TopologySpreadConstraints {
 		terms = append(terms, PodTerm{
-			Kind: Spread, Path: source.Keys(string(Spread)).Index(i), Hard: spread.WhenUnsatisfiable == corev1.DoNotSchedule,
+			Kind: Spread, Path: source.Keys(string(Spread)).Index(i), Hard: spread.WhenUnsatisfiable != corev1.ScheduleAnyway,
 			Selector: spread.LabelSelector, TopologyKey: spread.TopologyKey, MatchLabelKeys: spread.MatchLabelKeys,
 		})
 	}

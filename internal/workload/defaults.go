@@ -1,8 +1,6 @@
 package workload
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,27 +9,6 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/validate"
 )
-
-// tolerateAsDaemon adds what the DaemonSet controller does. It overwrites a
-// toleration that differs only in its time limit.
-func (d *draft) tolerateAsDaemon() {
-	spec := &d.Pod.Spec
-	tolerate := func(effect corev1.TaintEffect, keys ...string) {
-		for _, key := range keys {
-			toleration := corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
-			if i := slices.IndexFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&toleration) }); i >= 0 {
-				spec.Tolerations[i] = toleration
-			} else {
-				spec.Tolerations = append(spec.Tolerations, toleration)
-			}
-		}
-	}
-	tolerate(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
-	tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
-	if spec.HostNetwork {
-		tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
-	}
-}
 
 // defaultContainers applies the defaults that Pods get and templates do not.
 func (d *draft) defaultContainers() {
@@ -66,8 +43,8 @@ func (d *draft) defaultPodResources() {
 	roundUp(resources.Limits, resources.Requests)
 	for name, total := range resourcehelper.AggregateContainerRequests(d.Pod, resourcehelper.PodResourcesOptions{}) {
 		if name == corev1.ResourceCPU || name == corev1.ResourceMemory {
-			if setIfAbsent(&resources.Requests, name, total) {
-				d.copied(source.Keys("resources", "requests", string(name)), d.largestRequest(name))
+			if from := d.largest("requests", name); setIfAbsent(&resources.Requests, name, total) {
+				d.copied(source.Keys("resources", "requests", string(name)), from)
 			}
 		}
 	}
@@ -78,13 +55,24 @@ func (d *draft) defaultPodResources() {
 	}
 }
 
-// largestRequest returns the path of the container's request that weighs most.
-func (d *draft) largestRequest(name corev1.ResourceName) source.Path {
-	var path source.Path
-	var largest resource.Quantity
+// largest returns the path of the request or limit that weighs most in the pod's total.
+func (d *draft) largest(field string, name corev1.ResourceName) source.Path {
+	of := func(resources corev1.ResourceRequirements) corev1.ResourceList {
+		if field == "limits" {
+			return resources.Limits
+		}
+		return resources.Requests
+	}
+	path := source.Keys("resources", field, string(name))
+	if pod := d.Pod.Spec.Resources; pod != nil {
+		if _, given := of(*pod)[name]; given {
+			return path
+		}
+	}
+	largest := *resource.NewQuantity(-1, resource.DecimalSI)
 	for at, container := range validate.Containers(&d.Pod.Spec) {
-		if request := container.Resources.Requests[name]; path == nil || request.Cmp(largest) > 0 {
-			path, largest = at.Key("resources", "requests", string(name)), request
+		if quantity := of(container.Resources)[name]; quantity.Cmp(largest) > 0 {
+			path, largest = at.Key("resources", field, string(name)), quantity
 		}
 	}
 	return path

@@ -26,6 +26,14 @@ type draft struct {
 	reading *validate.Reading
 	// labels are those that the controller adds.
 	labels map[string]string
+	// labelsPath leads from the object's root to the template's labels.
+	labelsPath source.Path
+	// operated is set when an operator completes the template out of sight.
+	operated bool
+	// openResources is set when requests or limits may be there that Pod does not show.
+	openResources bool
+	// refusals are the faults of the Pod, as against those of the template.
+	refusals []validate.Fault
 }
 
 // addDraft adds the pod template found at a path of the entry's object.
@@ -33,7 +41,7 @@ func (e *entry) addDraft(controller Controller, template *corev1.PodTemplateSpec
 	if template == nil {
 		template = &corev1.PodTemplateSpec{}
 	}
-	d := &draft{reading: &e.reading, labels: map[string]string{}, Workload: &Workload{
+	d := &draft{reading: &e.reading, labels: map[string]string{}, labelsPath: at.Key("metadata", "labels"), Workload: &Workload{
 		Object:     e.object,
 		Controller: controller,
 		Existing:   e.existing,
@@ -69,10 +77,12 @@ func (d *draft) setReplicas(count *int32, at source.Path) {
 
 // setUpdate takes the strategy's type as written, and its rolling form.
 func (d *draft) setUpdate(written string, rolling Update) {
-	switch written {
-	case "Recreate":
+	switch {
+	case d.reading.Unread(rolling.Path):
+		d.Update = Update{Type: UnknownUpdate, Path: rolling.Path}
+	case written == "Recreate":
 		d.Update = Update{Type: Recreate, Path: rolling.Path}
-	case "OnDelete":
+	case written == "OnDelete":
 		d.Update = Update{Type: OnDelete, Path: rolling.Path}
 	default:
 		d.Update = rolling
@@ -95,10 +105,32 @@ func (d *draft) unknown(format string, args ...any) {
 	}
 }
 
+// giveUp says that nothing can be proved about where the pods go.
+func (d *draft) giveUp(format string, args ...any) {
+	d.Unjudged = true
+	d.unknown(format, args...)
+}
+
+func (d *draft) assume(format string, args ...any) {
+	d.Assumptions = append(d.Assumptions, fmt.Sprintf(format, args...))
+}
+
+// validate checks the template, which needs nothing but its own object.
+func (d *draft) validate() {
+	if d.Existing {
+		return
+	}
+	d.reading.Labels(d.labelsPath, d.Template.Labels)
+	d.reading.PodSpec(&d.Template.Spec, d.locate)
+	for _, fault := range d.reading.Faults {
+		if fault.Doubtful && !d.reading.Custom {
+			d.unknown("the API server may refuse it: %s", fault.Message)
+		}
+	}
+}
+
 // finish makes the Pod, in the order in which Kubernetes does.
 func (d *draft) finish(f *facts) {
-	d.reading.Labels(d.SpecPath[:len(d.SpecPath)-1], d.Template.Labels)
-	d.reading.PodSpec(&d.Template.Spec, func(inSpec source.Path) source.Path { return d.SpecPath.Join(inSpec) })
 	d.autoscale(f)
 	d.Pod = &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Name: d.Object.Name, Namespace: d.Object.Namespace, Labels: map[string]string{}, Annotations: d.Template.Annotations},
@@ -106,14 +138,21 @@ func (d *draft) finish(f *facts) {
 	}
 	maps.Copy(d.Pod.Labels, d.Template.Labels)
 	maps.Copy(d.Pod.Labels, d.labels)
+	d.omitUnread()
+	d.omitPerPodTerms()
+	d.tolerateArm(f)
 	if d.Controller == DaemonSet {
 		d.tolerateAsDaemon()
 		d.Submitted = d.Pod.DeepCopy()
 	}
 	d.defaultContainers()
-	d.defaultPodResources()
-	d.mergeLabelKeys()
+	if d.Existing && d.Controller == BarePod { // it has been admitted
+		d.admitPriority(f)
+		return
+	}
+	d.admit(f)
+	d.judgeTerms()
 	if !d.Existing {
-		d.Faults = d.reading.Faults
+		d.Faults = slices.Concat(d.reading.Faults, d.refusals)
 	}
 }

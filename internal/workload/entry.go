@@ -47,12 +47,15 @@ func (r *Reader) decode(object *manifest.Object, existing bool) *entry {
 	root, err := parser.ParseBytes(object.JSON)
 	e := &entry{object: object, existing: existing, reading: validate.Reading{Version: r.version}}
 	if err != nil { // the JSON is our own, so it is only too deep
-		e.addDraft(Operator, nil, nil).unknown("it is nested too deeply to be read")
+		e.addDraft(Operator, nil, nil).giveUp("it is nested too deeply to be read")
 		return e
 	}
 	root.Del("sops") // decryption removes it
 	e.generated = len(root.GetStringBytes("metadata", "name")) == 0
 	read(e, root)
+	for _, d := range e.drafts {
+		d.validate()
+	}
 	if len(e.drafts) == 0 && e.declare == nil {
 		return nil
 	}

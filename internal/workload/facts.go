@@ -13,7 +13,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/manifest"
-	"github.com/schedlint/schedlint/internal/validate"
 )
 
 // facts is a Set in the making, with the objects that only admission reads.
@@ -26,6 +25,11 @@ type facts struct {
 	priorityClasses map[string]Decoded[schedulingv1.PriorityClass]
 	// autoscalers are keyed by their target, less its group.
 	autoscalers map[identity]scaler
+
+	// defaultStorage and defaultPriority name the default classes, if any.
+	defaultStorage, defaultPriority string
+	// openVolumes are those whose node affinity holds a placeholder.
+	openVolumes []Decoded[corev1.PersistentVolume]
 }
 
 func (r *Reader) gather(entries []*entry) *facts {
@@ -48,7 +52,12 @@ func (r *Reader) gather(entries []*entry) *facts {
 		if e.declare != nil {
 			e.declare(f)
 		}
+		if len(e.drafts) == 0 && !e.existing && len(e.reading.Faults) > 0 {
+			f.Faulty = append(f.Faulty, Faulty{e.object, e.reading.Faults})
+		}
 	}
+	f.admitClaims()
+	f.defaultPriority = f.globalDefault()
 	return f
 }
 
@@ -56,6 +65,9 @@ func (r *Reader) gather(entries []*entry) *facts {
 var factDecoders = map[[2]string]decoder{
 	{"", "PersistentVolume"}: fact(func(f *facts, volume Decoded[corev1.PersistentVolume]) {
 		f.Volumes = append(f.Volumes, volume)
+		if _, open := volume.reading.PlaceholderAt(volumeAffinityPath); open {
+			f.openVolumes = append(f.openVolumes, volume)
+		}
 	}),
 	{"", "PersistentVolumeClaim"}: fact(func(f *facts, claim Decoded[corev1.PersistentVolumeClaim]) {
 		f.Claims[types.NamespacedName{Namespace: claim.Object.Namespace, Name: claim.Object.Name}] = claim
@@ -94,7 +106,7 @@ func fact[T any](declare func(*facts, Decoded[T])) decoder {
 	return func(e *entry, root *fastjson.Value) {
 		value := decodeAs[T](e, root)
 		e.prepare(value)
-		decoded := Decoded[T]{Object: e.object, Value: value, Existing: e.existing}
+		decoded := Decoded[T]{Object: e.object, Value: value, Existing: e.existing, reading: &e.reading}
 		if !e.existing {
 			decoded.Faults = e.reading.Faults
 		}
@@ -107,7 +119,7 @@ func (e *entry) prepare(value any) {
 	switch value := value.(type) {
 	case *corev1.PersistentVolume:
 		e.reading.Volume(value)
-		if e.reading.Unread(validate.SpecPath.Key("nodeAffinity")) {
+		if e.reading.Unread(volumeAffinityPath) {
 			value.Spec.NodeAffinity = nil
 		}
 	case *corev1.PersistentVolumeClaim:
@@ -115,6 +127,9 @@ func (e *entry) prepare(value any) {
 	case *policyv1.PodDisruptionBudget:
 		value.Namespace = e.object.Namespace
 	case *storagev1.StorageClass:
+		if e.reading.Unread(topologiesPath) {
+			value.AllowedTopologies = nil
+		}
 		if value.VolumeBindingMode == nil {
 			value.VolumeBindingMode = new(storagev1.VolumeBindingImmediate)
 		}

@@ -19,11 +19,7 @@ type origin struct {
 // Field returns the object and path where a field of Pod.Spec is written, or
 // would be. That may be another object, such as the RuntimeClass that added it.
 func (w *Workload) Field(inSpec source.Path) (*manifest.Object, source.Path) {
-	return w.written(w.beforeOmissions(inSpec))
-}
-
-// written is Field for a path that still counts the omitted list items.
-func (w *Workload) written(inSpec source.Path) (*manifest.Object, source.Path) {
+	inSpec = w.beforeOmissions(inSpec)
 	for _, o := range slices.Backward(w.origins) {
 		if !inSpec.HasPrefix(o.inSpec) {
 			continue
@@ -34,6 +30,32 @@ func (w *Workload) written(inSpec source.Path) (*manifest.Object, source.Path) {
 		}
 	}
 	return w.Object, w.SpecPath.Join(inSpec)
+}
+
+// locate is Field for what must be reported in the workload's own object: a
+// field that another object added gives the nearest one above it that it did not.
+func (w *Workload) locate(inSpec source.Path) source.Path {
+	for {
+		if object, path := w.Field(inSpec); object == w.Object {
+			return path
+		}
+		inSpec = inSpec[:len(inSpec)-1]
+	}
+}
+
+// omit removes the items of the list at a path for which drop, given an item's
+// path and the item, reports true.
+func omit[T any](w *Workload, at source.Path, list *[]T, drop func(source.Path, *T) bool) {
+	kept := (*list)[:0]
+	var dropped []source.Path
+	for i := range *list {
+		if drop(at.Index(i), &(*list)[i]) {
+			dropped = append(dropped, at.Index(len(kept)))
+		} else {
+			kept = append(kept, (*list)[i])
+		}
+	}
+	*list, w.omitted = kept, append(w.omitted, dropped...)
 }
 
 // beforeOmissions undoes the shift of indexes that omitting list items caused.
@@ -50,10 +72,10 @@ func (w *Workload) beforeOmissions(inSpec source.Path) source.Path {
 
 // copied records that one field of the pod spec took its value from another.
 func (w *Workload) copied(inSpec, from source.Path) {
-	w.origins = append(w.origins, origin{inSpec: inSpec, path: from})
+	w.origins = append(w.origins, origin{inSpec: w.beforeOmissions(inSpec), path: w.beforeOmissions(from)})
 }
 
 // added records that a field of the pod spec comes from a field of object.
 func (w *Workload) added(inSpec source.Path, object *manifest.Object, path source.Path) {
-	w.origins = append(w.origins, origin{inSpec: inSpec, object: object, path: path})
+	w.origins = append(w.origins, origin{inSpec: w.beforeOmissions(inSpec), object: object, path: path})
 }

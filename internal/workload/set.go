@@ -41,6 +41,9 @@ type Set struct {
 	// Namespaces holds the labels of each declared Namespace, its name label included.
 	Namespaces map[string]map[string]string
 
+	// Faulty holds the rendered objects that are no workloads, and have faults.
+	Faulty []Faulty
+
 	ClosedWorld bool
 	// MinorVersion is the 34 of Kubernetes 1.34.
 	MinorVersion int
@@ -53,4 +56,12 @@ type Decoded[T any] struct {
 	// Existing is set when it comes from the inventory.
 	Existing bool
 	Faults   []validate.Fault
+
+	reading *validate.Reading
+}
+
+// Faulty is an object and what is wrong with it.
+type Faulty struct {
+	Object *manifest.Object
+	Faults []validate.Fault
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/validate"
 )
@@ -75,6 +76,12 @@ type Workload struct {
 	// Impossible is set when no node that could exist satisfies the pod's node
 	// constraints. That is reported without an inventory, and not again with one.
 	Impossible bool
+	// Terms says which of Pod's required node terms can hold, and why not. For
+	// a DaemonSet it is about Submitted.
+	Terms selector.Judgement
+	// Unjudged is set when nothing can be proved about where the pods go, as
+	// under another scheduler. Unknowns says why. They take no room.
+	Unjudged bool
 	// Unknowns are what the verdict hangs on but is not given, such as a
 	// placeholder. The constraint that holds one is left out of Pod, so what
 	// remains can still prove an error.
@@ -124,6 +131,8 @@ const (
 	Rolling
 	Recreate
 	OnDelete
+	// UnknownUpdate is a strategy that holds a placeholder.
+	UnknownUpdate
 )
 
 // String names the workload as messages do: "Deployment shop/api".
