@@ -54,6 +54,7 @@ func (d *Driver) analyze(groups []*Group, rules []rule) []report {
 		pass := t.group.Pass
 		pass.Report = func(diagnostic analysis.Diagnostic) {
 			diagnostic.Level = t.rule.levelOf(diagnostic, &pass)
+			t.group.doubt(&diagnostic)
 			reports = append(reports, report{diagnostic, t.rule.ID, t.group})
 		}
 		t.rule.Run(&pass)

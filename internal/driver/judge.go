@@ -77,7 +77,7 @@ func (d *Deployment) groups() [][]*Unit {
 	for _, unit := range d.Units {
 		switch {
 		case len(unit.Objects) == 0:
-		case !d.together[unit] || slices.ContainsFunc(unit.Objects, func(object *manifest.Object) bool {
+		case !d.together[unit] || len(unit.Unseen) > 0 || slices.ContainsFunc(unit.Objects, func(object *manifest.Object) bool {
 			return !mayBeShared(object) && deployed[object.String()]
 		}):
 			apart = append(apart, []*Unit{unit})
@@ -110,6 +110,9 @@ func (g *Group) Subject(object *manifest.Object) result.Subject {
 
 // Workload returns an outcome of the group as reports show it.
 func (g *Group) Workload(outcome *placement.Outcome) result.Workload {
+	if unseen := g.unseen(); unseen != "" {
+		return result.Workload{Subject: g.Subject(outcome.Workload.Object), Part: outcome.Workload.Part, Verdict: result.Unknown, Wanted: outcome.Wanted, Reason: unseen}
+	}
 	return result.Workload{
 		Subject: g.Subject(outcome.Workload.Object), Part: outcome.Workload.Part,
 		Verdict: outcome.Verdict, Rollout: outcome.Rollout,

@@ -26,6 +26,8 @@ type Deployment struct {
 	Units   []*Unit
 	// together holds the units that share nodes with each other.
 	together map[*Unit]bool
+	// releases holds the units that Flux and Argo CD objects ask for, in order.
+	releases []*Unit
 }
 
 // Render renders every target of the plan, and those that they deploy in turn.
@@ -41,8 +43,12 @@ func (d *Driver) Render() []*Deployment {
 	}
 	for len(batch.waiting) > 0 {
 		batch.run()
+		for _, deployment := range deployments {
+			batch.addReleases(deployment)
+		}
 	}
 	for _, deployment := range deployments {
+		deployment.dropSuperseded()
 		deployment.dropCovered()
 	}
 	return deployments
@@ -57,11 +63,11 @@ type batch struct {
 }
 
 // add gives a target to a deployment, unless it has that already.
-func (b *batch) add(deployment *Deployment, target plan.Target) {
+func (b *batch) add(deployment *Deployment, target plan.Target) *Unit {
 	key := identity(target.Target)
 	unit := b.known[key]
 	if unit == nil {
-		unit = &Unit{Target: target.Target, Name: b.driver.plan.Env.Tree.Display(target.Path)}
+		unit = &Unit{Target: target.Target, Name: b.driver.nameOf(target.Target)}
 		b.known[key] = unit
 		b.waiting = append(b.waiting, unit)
 	}
@@ -69,6 +75,7 @@ func (b *batch) add(deployment *Deployment, target plan.Target) {
 		deployment.Units = append(deployment.Units, unit)
 		deployment.together[unit] = target.Together
 	}
+	return unit
 }
 
 func (b *batch) run() {
@@ -94,7 +101,7 @@ func (d *Deployment) dropCovered() {
 	covered := map[string]bool{}
 	for _, unit := range d.Units {
 		for _, path := range unit.Covers {
-			covered[path] = covered[path] || path != unit.Target.Path
+			covered[path] = covered[path] || path != unit.Target.Path || unit.Target.Kind == render.GitOps
 		}
 	}
 	d.Units = slices.DeleteFunc(d.Units, func(unit *Unit) bool {

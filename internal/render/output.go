@@ -17,6 +17,9 @@ type Output struct {
 	// Covers holds the charts, kustomizations and manifest files that were
 	// rendered as part of this target, so a search does not judge them apart.
 	Covers []string
+	// Unseen names the values that went into the objects but cannot be read, such
+	// as a Secret's. Nothing is then certain about those objects.
+	Unseen []string
 }
 
 // Problem is a reason why some or all of a target was not rendered.

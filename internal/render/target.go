@@ -44,8 +44,9 @@ type Target struct {
 	Helm HelmOptions
 	// Unrestricted lets a kustomization read files outside its own folder.
 	Unrestricted bool
-	// Release is set for the kind GitOps.
+	// Release is set for the kind GitOps, and Name is then how reports spell it.
 	Release *Release
+	Name    string
 }
 
 // HelmOptions are Helm's own flags.

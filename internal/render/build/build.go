@@ -3,6 +3,7 @@ package build
 
 import (
 	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/render/gitops"
 	"github.com/schedlint/schedlint/internal/render/helm"
 	"github.com/schedlint/schedlint/internal/render/kustomize"
 	"github.com/schedlint/schedlint/internal/render/plain"
@@ -19,6 +20,8 @@ func Render(env render.Env, target render.Target) render.Rendering {
 		rendering = helm.Render(env, target)
 	case render.Kustomize:
 		rendering = kustomize.Render(env, target)
+	case render.GitOps:
+		rendering = gitops.Render(env, target, func(parent render.Target) render.Rendering { return Render(env, parent) })
 	}
 	vars.Fill(rendering.Objects, target.Vars)
 	for _, object := range rendering.Objects {

@@ -117,11 +117,14 @@ func (l *chartLoader) build(c *chartSource, files []*loader.BufferedFile) (err e
 			own = append(own, file)
 		}
 	}
+	if c.parent == nil && l.release.NoDefaults {
+		values = nil
+	}
 	if c.model, err = loader.LoadFiles(own); err != nil {
 		return l.metadataFailure(c, err)
 	}
 	c.defaults = &valueSet{chart: c}
-	if c.defaults.Layer, err = textLayer(c.file(valuesFile), values, l.tree.Limits); err != nil {
+	if c.defaults.Layer, err = TextLayer(c.file(valuesFile), values, l.tree.Limits); err != nil {
 		failure := source.Errors(err, source.Span{})[0]
 		return l.failureIn(c, valuesFile, failure.Span, failure.Message)
 	}

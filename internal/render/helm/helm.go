@@ -29,6 +29,10 @@ type Release struct {
 	APIVersions []string
 	// Layers override the chart's defaults; the last one wins.
 	Layers []Layer
+	// NoDefaults leaves out the chart's own values.yaml, as Flux's valuesFiles do.
+	NoDefaults bool
+	// SkipSchema is Helm's --skip-schema-validation.
+	SkipSchema bool
 }
 
 // Layer is one set of values that the user gave.

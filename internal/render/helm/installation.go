@@ -54,7 +54,7 @@ func (in *installation) render() (rendering render.Rendering) {
 	rendering.Problems = in.actual.absences()
 	complete := len(rendering.Problems) == 0
 	// Values may well break the schema for want of an absent chart's defaults.
-	if complete && !in.checkSchemas(&rendering.Output) {
+	if complete && !in.release.SkipSchema && !in.checkSchemas(&rendering.Output) {
 		return rendering
 	}
 	files, err := in.executeWhatCan()

@@ -3,6 +3,7 @@ package helm
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -19,10 +20,34 @@ func FileLayer(env render.Env, path string) (Layer, error) {
 	if err != nil {
 		return Layer{}, err
 	}
-	return textLayer(path, data, env.Tree.Limits)
+	return TextLayer(path, data, env.Tree.Limits)
 }
 
-func textLayer(path string, data []byte, limits source.Limits) (Layer, error) {
+// ChartFileLayer reads a values file of a chart's folder or archive. Its error
+// is fs.ErrNotExist where the chart has no such file.
+func ChartFileLayer(env render.Env, chart, name string) (Layer, error) {
+	if env.Tree.Stat(chart) == source.Folder {
+		return FileLayer(env, filepath.Join(chart, filepath.FromSlash(name)))
+	}
+	data, err := env.Tree.ReadFile(chart)
+	if err != nil {
+		return Layer{}, err
+	}
+	files, err := (&reader{tree: env.Tree}).archive(data)
+	if err != nil {
+		return Layer{}, err
+	}
+	for _, file := range files {
+		if file.Name == filepath.ToSlash(filepath.Clean(name)) {
+			values, err := parseValues(chart, file.Data, env.Tree.Limits)
+			return Layer{Values: values, Locate: func(source.Path, source.Part) source.Location { return source.Location{} }}, err
+		}
+	}
+	return Layer{}, fs.ErrNotExist
+}
+
+// TextLayer reads the text of a values file.
+func TextLayer(path string, data []byte, limits source.Limits) (Layer, error) {
 	values, err := parseValues(path, data, limits)
 	return Layer{Values: values, Locate: locator(path, data, limits)}, err
 }
@@ -45,16 +70,27 @@ func locator(path string, data []byte, limits source.Limits) func(source.Path, s
 func Layers(env render.Env, options render.HelmOptions) ([]Layer, error) {
 	var layers []Layer
 	var failures []error
-	merged := map[string]any{}
 	for _, path := range options.ValueFiles {
 		layer, err := FileLayer(env, path)
 		for _, failure := range source.Errors(err, source.Span{File: path}) {
 			failures = append(failures, failure)
 		}
-		layers, merged = append(layers, layer), overlay(merged, layer.Values)
+		layers = append(layers, layer)
 	}
-	if len(failures) > 0 || len(slices.Concat(options.SetJSON, options.Set, options.SetString, options.SetFile)) == 0 {
+	if len(failures) > 0 {
 		return layers, errors.Join(failures...)
+	}
+	return WithFlags(env, layers, options)
+}
+
+// WithFlags adds one last layer for the --set flags among options, if there are any.
+func WithFlags(env render.Env, layers []Layer, options render.HelmOptions) ([]Layer, error) {
+	if len(slices.Concat(options.SetJSON, options.Set, options.SetString, options.SetFile)) == 0 {
+		return layers, nil
+	}
+	merged := map[string]any{}
+	for _, layer := range layers {
+		merged = overlay(merged, layer.Values)
 	}
 	// The flags edit what the files gave, down to one item of a list, so they
 	// are applied twice: once for the result, and once to see what they touch.

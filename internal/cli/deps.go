@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedlint/schedlint/internal/deps"
+	"github.com/schedlint/schedlint/internal/plan"
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+func newDepsCommand() *cobra.Command {
+	var input inputFlags
+	var options deps.Options
+	command := &cobra.Command{
+		Use:   "deps [PATH...]",
+		Short: "Download the remote charts and bases that lint needs",
+		Long: "Download the chart dependencies, remote charts and remote bases that lint needs into the user cache.\n" +
+			"Give it the paths and values that you give lint. It is the only command that uses the network.",
+		RunE: func(command *cobra.Command, paths []string) error {
+			if err := input.accept(command, paths); err != nil {
+				return err
+			}
+			return runDeps(command, input, options)
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVar(&options.Refresh, "refresh", false, "download everything again, to follow branches and version ranges")
+	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "`TIME` allowed for each download")
+	flags.BoolVar(&options.PlainHTTP, "plain-http", false, "speak to OCI registries without TLS")
+	input.register(command)
+	return command
+}
+
+func runDeps(command *cobra.Command, input inputFlags, options deps.Options) error {
+	switch options.Store = input.request.Store; {
+	case options.Store == "":
+		return errors.New("there is no user cache folder to download into; set SCHEDLINT_CACHE")
+	case options.Timeout <= 0:
+		return errors.New("--timeout: expected a time above 0, such as 90s")
+	}
+	setting, err := plan.Setting(input.request)
+	if err != nil {
+		return err
+	}
+	tally := &downloadTally{stderr: command.ErrOrStderr(), scope: setting.Env.Tree.Scope}
+	options.Limits, options.Progress = tally.scope.Limits, tally.add
+
+	// An interrupt ends the downloads in good order, so that none leaves scratch files.
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var faults []*source.Error
+	problems, err := deps.Fill(ctx, options, func(store string) (problems []render.Problem, err error) {
+		input.request.Store = store
+		planned, renderer, err := input.open(command)
+		if err != nil {
+			return nil, err
+		}
+		defer renderer.Close()
+		for _, deployment := range renderer.Render() {
+			for _, unit := range deployment.Units {
+				problems = append(problems, unit.Problems...)
+			}
+		}
+		faults = planned.Faults
+		return problems, nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, fault := range faults {
+		tally.complain(fault.Span, fault.Message)
+	}
+	tally.sum(command.OutOrStdout(), problems)
+	if tally.failed+len(faults) > 0 {
+		return exitUnchecked
+	}
+	return nil
+}
+
+// downloadTally tells the user of each download, and counts them.
+type downloadTally struct {
+	stderr          io.Writer
+	scope           source.Scope
+	fetched, failed int
+}
+
+func (t *downloadTally) add(download deps.Download) {
+	if download.Err != nil {
+		t.failed++
+		t.complain(download.Span, fmt.Sprintf("cannot download %s: %v", download.Remote, download.Err))
+		return
+	}
+	t.fetched++
+	line := "Downloaded " + download.Remote.String()
+	if download.Resolved != "" && download.Resolved != download.Remote.Version {
+		line += " (" + download.Resolved + ")"
+	}
+	fmt.Fprintln(t.stderr, report.Sanitize(line))
+}
+
+func (t *downloadTally) complain(at source.Span, message string) {
+	if at.File != "" {
+		at.File = t.scope.Display(at.File)
+	}
+	fmt.Fprintln(t.stderr, "schedlint:", report.Sanitize(source.Errorf(at, "%s", message).Error()))
+}
+
+func (t *downloadTally) sum(stdout io.Writer, problems []render.Problem) {
+	summary := fmt.Sprintf("%d downloaded, %d failed.", t.fetched, t.failed)
+	if t.fetched+t.failed == 0 {
+		summary = "Nothing to download."
+	}
+	for _, problem := range problems {
+		if problem.Remote == nil {
+			summary += " Some input does not render for other reasons, which schedlint lint gives."
+			break
+		}
+	}
+	fmt.Fprintln(stdout, summary)
+}

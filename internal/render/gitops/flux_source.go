@@ -1,0 +1,114 @@
+package gitops
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+const externalArtifact = "ExternalArtifact"
+
+// sourceSpec is the spec of any of Flux's sources.
+type sourceSpec struct {
+	URL string
+	Ref struct{ Commit, Name, Digest, SemVer, Tag, Branch string }
+	chartSpec
+}
+
+// chartSpec is a HelmChart's spec, which a HelmRelease may hold inline.
+type chartSpec struct {
+	Chart, Version           string
+	SourceRef                reference
+	ValuesFiles              []string
+	IgnoreMissingValuesFiles bool
+}
+
+// generatorSpec is an ArtifactGenerator's spec.
+type generatorSpec struct {
+	Sources   []generatorInput
+	Artifacts []struct {
+		Name string
+		Copy []struct{ From, To string }
+	}
+}
+
+type generatorInput struct {
+	reference
+	Alias string
+}
+
+// remote returns what a GitRepository or OCIRepository points at.
+func (s sourceSpec) remote() render.Remote {
+	ref := s.Ref
+	remote := render.Remote{URL: s.URL, Version: cmp.Or(ref.Commit, ref.Name, ref.Digest, ref.SemVer, ref.Tag, ref.Branch)}
+	if remote.IsOCI() {
+		remote.Version = cmp.Or(remote.Version, "latest")
+	} else {
+		remote.Version = cmp.Or(remote.Version, "master")
+	}
+	return remote
+}
+
+// asChart reads an OCI repository's last name as that of a chart.
+func asChart(remote render.Remote) render.Remote {
+	address := strings.TrimSuffix(remote.URL, "/")
+	last := strings.LastIndex(address, "/")
+	remote.URL, remote.Chart = address[:max(last, 0)], address[last+1:]
+	return remote
+}
+
+// fluxRepository returns the repository that a sourceRef stands for.
+func (j *job) fluxRepository(named reference, at source.Path) (repository, error) {
+	declared, found := j.used(named)
+	switch {
+	case named.Kind == "GitRepository" && !found, named.Kind == "OCIRepository" && !found && named.Name == "flux-system":
+		return repository{}, nil
+	case !found:
+		return repository{}, j.undeclared(named, at)
+	case named.Kind == "GitRepository", named.Kind == "OCIRepository":
+		return repository{remote: specOf[sourceSpec](declared.JSON).remote(), bootstrap: named.Name == "flux-system"}, nil
+	case named.Kind == externalArtifact:
+		if input, folder, ok := specOf[generatorSpec](declared.JSON).excerpt(named.Name); ok && input.Kind != externalArtifact {
+			from, err := j.fluxRepository(input, at)
+			from.folder = folder
+			return from, err
+		}
+	}
+	return repository{}, j.elsewhere(at, "what %s holds cannot be had outside the cluster", named)
+}
+
+func (j *job) undeclared(named reference, at source.Path) error {
+	return j.elsewhere(at, "no target declares %s; lint the file that does along with this one", named)
+}
+
+// excerpt reports whether an artifact only copies folders of one source and
+// keeps them where they are to each other. It is then a view of one folder.
+func (g generatorSpec) excerpt(name string) (input reference, folder string, ok bool) {
+	var tops []string
+	for _, artifact := range g.Artifacts {
+		if artifact.Name != name {
+			continue
+		}
+		for _, copied := range artifact.Copy {
+			from, isFolder := strings.CutSuffix(copied.From, "/**")
+			top, inPlace := strings.CutSuffix(from, strings.TrimPrefix(path.Clean(copied.To), "@artifact"))
+			if !isFolder || !inPlace || strings.ContainsAny(from, "*?[{") {
+				return input, "", false
+			}
+			tops = append(tops, top)
+		}
+	}
+	if tops = slices.Compact(tops); len(tops) != 1 {
+		return input, "", false
+	}
+	alias, folder, _ := strings.Cut(tops[0], "/")
+	at := slices.IndexFunc(g.Sources, func(each generatorInput) bool { return "@"+each.Alias == alias })
+	if at < 0 {
+		return input, "", false
+	}
+	return g.Sources[at].reference, folder, true
+}

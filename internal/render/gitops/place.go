@@ -1,0 +1,174 @@
+package gitops
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// place says where the fields below some point of an object are written.
+type place func(source.Path, source.Part) source.Location
+
+func (p place) at(prefix source.Path) place {
+	return func(path source.Path, part source.Part) source.Location { return p(prefix.Join(path), part) }
+}
+
+func (p place) key(keys ...string) place { return p.at(source.Keys(keys...)) }
+
+// line is the place itself.
+func (p place) line() source.Location { return p(nil, source.Value) }
+
+// roughly gives the place itself for every field below it.
+func (p place) roughly() place {
+	return func(source.Path, source.Part) source.Location {
+		return source.Location{Span: p.line().Span, Approximate: true}
+	}
+}
+
+// placeOf traces through the target that rendered an object.
+func (j *job) placeOf(declared render.Declaration) place {
+	type question struct {
+		path string
+		part source.Part
+	}
+	answers := map[question]source.Location{}
+	return func(path source.Path, part source.Part) source.Location {
+		location, answered := answers[question{path.String(), part}]
+		if !answered {
+			key := digestOf(declared.Parent)
+			if j.parents[key] == nil {
+				j.parents[key] = j.renderParent(*declared.Parent).Trace
+			}
+			location = j.parents[key]([]render.Query{{Object: declared.Object, Path: path, Part: part}})[0]
+			answers[question{path.String(), part}] = location
+		}
+		location.Related = slices.Clone(location.Related)
+		return location
+	}
+}
+
+// lineOf returns a line of the declaration for a problem. Hundreds of releases
+// may lack their charts, so it looks in the file before it asks the parent.
+func (j *job) lineOf(inSpec source.Path) source.Span {
+	path := source.Keys("spec").Join(inSpec)
+	if len(inSpec) == 0 {
+		path = source.Keys("metadata", "name")
+	}
+	var spans []source.Span
+	sections, _ := j.texts.Sections(j.target.Path)
+	for _, section := range sections {
+		if !strings.Contains(string(section.Text), j.release.Name) {
+			continue
+		}
+		document, _ := section.Parse(j.target.Path, j.env.Tree.Limits)
+		if document.Root != nil && textAt(document, "kind") == j.release.Kind && textAt(document, "metadata", "name") == j.release.Name {
+			spans = append(spans, document.Locate(path, source.Value))
+		}
+	}
+	if len(spans) == 1 && !j.inStore(j.target.Path) {
+		return spans[0]
+	}
+	return j.placeOf(j.release.Declaration)(path, source.Value).Span
+}
+
+func textAt(document source.Document, keys ...string) string {
+	if field, steps := document.Find(source.Keys(keys...)); steps == len(keys) {
+		return field.Value.Value
+	}
+	return ""
+}
+
+// writtenPath spells a field of our spec types as it is written in the object.
+func writtenPath(goField string) (path source.Path) {
+	for _, name := range strings.Split(goField, ".")[1:] {
+		if name != "" && name != "argoTools" && name != "reference" { // those are embedded types
+			path = path.Key(strings.ToLower(name[:1]) + name[1:])
+		}
+	}
+	return path
+}
+
+func (j *job) inStore(file string) bool {
+	return j.env.Remotes.Store != "" && source.Within(j.env.Remotes.Store, file)
+}
+
+// keepOutOfStore moves what points into a download to the release's own line,
+// the nearest that the user can edit.
+func (j *job) keepOutOfStore(rendering render.Rendering) render.Rendering {
+	for i, problem := range rendering.Problems {
+		if j.inStore(problem.Span.File) {
+			rendering.Problems[i].Span = j.lineOf(nil)
+			rendering.Problems[i].Message = j.target.Name + ": " + filepath.Base(problem.Span.File) + ": " + problem.Message
+		}
+	}
+	rendering.Skipped = slices.DeleteFunc(rendering.Skipped, func(skip render.Skip) bool { return j.inStore(skip.File) })
+	rendering.Ignored = slices.DeleteFunc(rendering.Ignored, func(value render.IgnoredValue) bool { return j.inStore(value.Location.File) })
+	trace := rendering.Trace
+	rendering.Trace = func(queries []render.Query) []source.Location {
+		locations := trace(queries)
+		for i := range locations {
+			location := &locations[i]
+			location.Related = slices.DeleteFunc(location.Related, func(note source.Note) bool { return j.inStore(note.File) })
+			if location.File == "" || j.inStore(location.File) {
+				location.Span, location.Approximate = j.lineOf(nil), true
+			}
+		}
+		return locations
+	}
+	return rendering
+}
+
+// inText is the place of YAML that is kept as text at p: in a block scalar, or
+// in a file that a ConfigMap was generated from.
+func (j *job) inText(p place) place {
+	outer := sync.OnceValue(p.line)
+	embedded := sync.OnceValues(func() (source.Document, bool) { return j.embeddedAt(outer()) })
+	return func(path source.Path, part source.Part) source.Location {
+		if document, found := embedded(); found {
+			return source.Location{Span: document.Locate(path, part)}
+		}
+		return source.Location{Span: outer().Span, Approximate: true}
+	}
+}
+
+// embeddedAt parses the text at a location, with its true lines and columns.
+func (j *job) embeddedAt(location source.Location) (document source.Document, found bool) {
+	document, err := j.texts.DocumentAt(location.File, location.Line)
+	if err != nil || document.Root == nil {
+		return document, false
+	}
+	if textAt(document, "kind") == "" && !slices.Contains(render.KustomizationFiles, filepath.Base(location.File)) && location.Line <= document.Root.Line {
+		return document, true // the whole file is the text
+	}
+	block := literalAt(document.Root, location.Line)
+	if block == nil || location.Approximate {
+		return document, false
+	}
+	// The lines as they stand are the same YAML, only further indented.
+	var text strings.Builder
+	for line := range strings.Count(strings.TrimRight(block.Value, "\n"), "\n") + 1 {
+		text.WriteString(j.texts.Line(location.File, block.Line+1+line) + "\n")
+	}
+	lines := strings.Replace(text.String(), "---", "   ", strings.Count(block.Value[:min(3, len(block.Value))], "---"))
+	document, err = source.Section{Text: []byte(lines), LinesBefore: block.Line}.Parse(location.File, j.env.Tree.Limits)
+	return document, err == nil && document.Root != nil
+}
+
+// literalAt returns the block scalar whose "|" is on a line.
+func literalAt(node *yaml.Node, line int) *yaml.Node {
+	if node.Style&yaml.LiteralStyle != 0 && node.Line == line {
+		return node
+	}
+	for _, inner := range node.Content {
+		if found := literalAt(inner, line); found != nil {
+			return found
+		}
+	}
+	return nil
+}
