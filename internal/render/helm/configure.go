@@ -16,7 +16,7 @@ import (
 // variant is a set of changes to an installation, for one render.
 type variant struct {
 	values    map[*valueSet]map[string]any
-	templates map[*chart.File][]byte
+	templates edits
 	// override lies above all the user's layers.
 	override map[string]any
 }

@@ -71,7 +71,7 @@ func (l *chartLoader) find(c *chartSource, remote render.Remote) (*chartSource, 
 	case !found && remote.URL == "":
 		return nil, render.Problem{NotAtHand: true, Message: fmt.Sprintf("the dependency %s is not in charts/, and names no repository", remote.Chart)}
 	case !found:
-		return nil, render.Problem{NotAtHand: true, Remote: &remote, Message: fmt.Sprintf("the dependency %s is not in charts/ or in the cache", remote)}
+		return nil, render.Problem{NotAtHand: true, Remote: &remote, Message: fmt.Sprintf("the dependency %s is not in charts/ or in the cache; run `schedlint deps` to fetch it", remote)}
 	}
 	for user := c; user != nil; user = user.parent {
 		if user.path == at {

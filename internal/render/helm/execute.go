@@ -28,14 +28,14 @@ func (in *installation) run(v variant) (rendered, error) {
 	return in.execute(configured, configured.values, v.templates)
 }
 
-// execute runs Helm's engine, which may change values. edits replace the text of templates.
-func (in *installation) execute(c *configuration, values map[string]any, edits map[*chart.File][]byte) (rendered, error) {
+// execute runs Helm's engine, which may change values. changes replace the text of templates.
+func (in *installation) execute(c *configuration, values map[string]any, changes edits) (rendered, error) {
 	for _, owner := range c.charts {
 		owner.built.Templates = nil
 		for _, file := range owner.model.Templates {
 			text, changed := in.dropped[file]
 			if !changed {
-				if text, changed = edits[file]; !changed {
+				if text, changed = changes[file]; !changed {
 					text = file.Data
 				}
 			}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/schedlint/schedlint/internal/render"
@@ -32,13 +31,15 @@ type installation struct {
 	// actual is the chart as the user's own values configure it.
 	actual *configuration
 	// dropped holds the templates that fail for want of a dependency.
-	dropped map[*chart.File][]byte
+	dropped edits
+	// files is what the actual configuration renders.
+	files rendered
 }
 
 func newInstallation(env render.Env, release Release) *installation {
 	release.Name = cmp.Or(release.Name, "release-name")
 	release.Namespace = cmp.Or(release.Namespace, "default")
-	in := &installation{env: env, release: release, texts: source.NewTexts(env.Tree, nil), dropped: map[*chart.File][]byte{}}
+	in := &installation{env: env, release: release, texts: source.NewTexts(env.Tree, nil), dropped: edits{}}
 	for _, layer := range release.Layers {
 		in.layers = append(in.layers, &valueSet{Layer: layer})
 	}
@@ -57,18 +58,18 @@ func (in *installation) render() (rendering render.Rendering) {
 	if complete && !in.release.SkipSchema && !in.checkSchemas(&rendering.Output) {
 		return rendering
 	}
-	files, err := in.executeWhatCan()
-	if err != nil {
+	var err error
+	if in.files, err = in.executeWhatCan(); err != nil {
 		rendering.Fail(err, in.home(in.root).Span)
 		return rendering
 	}
 	if len(in.dropped) > 0 {
 		rendering.Skipped = append(rendering.Skipped, render.Skip{File: in.home(in.root).File, Reason: "templates that need a dependency which is not at hand"})
 	}
-	objects := in.decodeAll(files, &rendering.Output)
+	objects := in.decodeAll(&rendering.Output)
 	rendering.Trace = func(queries []render.Query) []source.Location { return in.trace(objects, queries) }
 	if complete {
-		rendering.Ignored = in.ignoredValues(files, rendering.Objects)
+		rendering.Ignored = in.ignoredValues()
 	}
 	return rendering
 }

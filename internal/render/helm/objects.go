@@ -15,14 +15,13 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// renderedObject is an object with the text that it was decoded from.
+// renderedObject is an object with its place in the rendered text.
 type renderedObject struct {
 	*manifest.Object
 	// template is the engine's name for the file that rendered it.
 	template string
-	// section is its document's position among those of the template.
-	section int
-	text    source.Section
+	// section is its document's position among the template's sections.
+	section, sections int
 }
 
 // split cuts rendered text into documents as Helm does, which is not as YAML
@@ -48,21 +47,23 @@ func split(text string) (sections []source.Section) {
 }
 
 // decodeAll fills output with the objects, in the order that Helm installs them.
-func (in *installation) decodeAll(files rendered, output *render.Output) (objects []renderedObject) {
-	templates := in.actual.templates()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+func (in *installation) decodeAll(output *render.Output) (objects []renderedObject) {
+	templates, writerOf := in.actual.templates(), in.lineWriter()
+	for _, name := range slices.Sorted(maps.Keys(in.files)) {
 		origin := templates[name]
-		for position, section := range split(files[name]) {
+		sections := split(in.files[name])
+		for position, section := range sections {
 			stream, err := in.decode(origin, section)
 			if err != nil {
-				output.Fail(in.badOutput(name, source.Errors(err, source.Span{})[0]), source.Span{})
+				fault := source.Errors(err, source.Span{})[0]
+				output.Fail(in.badOutput(writerOf(name, fault.Span.Line), fault), source.Span{})
 			}
 			if len(stream.Foreign) > 0 && err == nil {
 				output.Skipped = append(output.Skipped, render.Skip{File: origin.owner.file(origin.file.Name), Reason: "renders a document with no apiVersion or kind"})
 			}
 			for _, object := range stream.Objects {
 				if isInstalled(object) {
-					objects = append(objects, renderedObject{Object: object, template: name, section: position, text: section})
+					objects = append(objects, renderedObject{Object: object, template: name, section: position, sections: len(sections)})
 				}
 			}
 		}
@@ -91,8 +92,7 @@ func (in *installation) decode(origin template, section source.Section) (stream 
 }
 
 // badOutput places a fault in the text that a template rendered.
-func (in *installation) badOutput(name string, fault *source.Error) error {
-	at := in.writerOfLine(name, fault.Span.Line)
+func (in *installation) badOutput(at frame, fault *source.Error) error {
 	message := "this template renders text that Helm cannot read: " + withoutQuotations(fault.Message)
 	return in.failureIn(at.owner.chartSource, at.file.Name, source.Span{Line: at.line}, message)
 }
