@@ -4,12 +4,14 @@ package analyzers
 
 import (
 	"github.com/schedlint/schedlint/analyzers/run"
+	"github.com/schedlint/schedlint/analyzers/values"
 	"github.com/schedlint/schedlint/internal/analysis"
 )
 
 // All holds every rule, in the order in which the docs list them.
 var All = []*analysis.Analyzer{
 	// Needing no inventory.
+	values.IgnoredValue,
 
 	// One pod against the inventory.
 
