@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/schedlint/schedlint/analyzers"
+	"github.com/schedlint/schedlint/internal/driver"
 )
 
 func TestPages(t *testing.T) {
 	seen := map[string]bool{}
-	for _, analyzer := range analyzers.All {
+	for _, analyzer := range driver.BuiltIn() {
 		t.Run(analyzer.ID, func(t *testing.T) {
 			if seen[analyzer.ID] {
 				t.Error("the ID is taken")

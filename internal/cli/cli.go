@@ -41,6 +41,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		newDepsCommand(),
 		newRenderCommand(),
 		newRulesCommand(),
+		newPolicyCommand(),
+		newInitCommand(),
 		newVersionCommand(),
 	)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {

@@ -33,7 +33,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&request.Nodes, "nodes", nil, "inventory `FILE`; several are merged into one cluster")
 	flags.StringVar(&request.Cluster, "cluster", "", "only the config's cluster of this `NAME`")
 	flags.BoolVar(&request.ClosedWorld, "closed-world", false, "nothing exists but what the inventory and the targets declare")
-	flags.StringVar(&request.Config, "config", "", "config `FILE` (default: "+config.FileName+", here or above)")
+	registerConfigFlag(command, request)
 	flags.StringSliceVarP(&request.Helm.ValueFiles, "values", "f", nil, "Helm values `FILE`; the last one wins")
 	flags.StringArrayVar(&request.Helm.Set, "set", nil, "Helm value, as `KEY=VALUE`")
 	flags.StringArrayVar(&request.Helm.SetString, "set-string", nil, "Helm string value, as `KEY=VALUE`")
@@ -47,6 +47,33 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.allowUnchecked, "allow-unchecked", false, "only warn of remote things that are not at hand, and of a run with no workload")
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write cached renders")
 	flags.IntVar(&f.jobs, "jobs", 0, "`N` targets at once (default: one for each core)")
+}
+
+func registerConfigFlag(command *cobra.Command, request *plan.Request) {
+	command.Flags().StringVar(&request.Config, "config", "", "config `FILE` (default: "+config.FileName+", here or above)")
+}
+
+// usableSetting is for a command that has no report to put a faulty config in.
+func usableSetting(request plan.Request) (*plan.Plan, error) {
+	planned, err := plan.Setting(request)
+	if err != nil {
+		return nil, err
+	}
+	for _, fault := range planned.Faults {
+		err = errors.Join(err, fault)
+	}
+	return planned, displayed(err, planned.Env.Tree.Scope)
+}
+
+// displayed spells the paths in an error as reports do.
+func displayed(err error, scope source.Scope) error {
+	var failures []error
+	for _, failure := range source.Errors(err, source.Span{}) {
+		span := failure.Span
+		span.File = scope.Display(span.File)
+		failures = append(failures, &source.Error{Span: span, Message: failure.Message})
+	}
+	return errors.Join(failures...)
 }
 
 // accept checks the flags, takes the PATHs, and reads standard input if one is "-".

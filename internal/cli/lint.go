@@ -35,6 +35,7 @@ Exit status: 0 nothing at or above --fail-on, 1 findings, 2 something was not ch
 		RunE: flags.run,
 	}
 	flags.input.register(command)
+	registerPolicyFlags(command, &flags.input.request)
 	flags.output.register(command)
 	flags.rewrite.register(command)
 	command.Flags().StringVar(&flags.failOn, "fail-on", "", "lowest `LEVEL` that fails the run: error (default), warning, note or never")

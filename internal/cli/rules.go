@@ -8,22 +8,28 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/schedlint/schedlint/analyzers"
+	"github.com/schedlint/schedlint/internal/driver"
+	"github.com/schedlint/schedlint/internal/plan"
 	"github.com/schedlint/schedlint/internal/report"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/suggest"
 )
 
 func newRulesCommand() *cobra.Command {
-	return &cobra.Command{
+	var request plan.Request
+	command := &cobra.Command{
 		Use:   "rules [ID]",
 		Short: "List the rules, or print one's page",
 		Args:  cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return ruleIDs(builtInRules()), cobra.ShellCompDirectiveNoFileComp
+			rules, _ := rulesInReach(request)
+			return ruleIDs(rules), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			rules := builtInRules()
+			rules, err := rulesInReach(request)
+			if err != nil {
+				return err
+			}
 			if len(args) == 0 {
 				return listRules(command.OutOrStdout(), rules)
 			}
@@ -31,18 +37,25 @@ func newRulesCommand() *cobra.Command {
 			if index < 0 {
 				return fmt.Errorf("unknown rule %q; %s", args[0], suggest.OneOf(args[0], ruleIDs(rules)))
 			}
-			_, err := io.WriteString(command.OutOrStdout(), report.SanitizeLines(rules[index].Page))
+			_, err = io.WriteString(command.OutOrStdout(), report.SanitizeLines(rules[index].Page))
 			return err
 		},
 	}
+	registerPolicyFlags(command, &request)
+	registerConfigFlag(command, &request)
+	return command
 }
 
-func builtInRules() []result.Rule {
-	var rules []result.Rule
-	for _, analyzer := range analyzers.All {
-		rules = append(rules, analyzer.Rule())
+// rulesInReach returns the built-in rules and the user's policies.
+func rulesInReach(request plan.Request) ([]result.Rule, error) {
+	planned, err := usableSetting(request)
+	if err != nil {
+		return nil, err
 	}
-	return rules
+	lister := driver.New(planned, driver.Options{})
+	defer lister.Close()
+	rules, err := lister.Rules()
+	return rules, displayed(err, planned.Env.Tree.Scope)
 }
 
 func ruleIDs(rules []result.Rule) []string {

@@ -41,6 +41,17 @@ func Load(tree *source.Tree, path string) (*Config, error) {
 	return config, errors.Join(config.check()...)
 }
 
+// ParametersJSON returns the policies' parameters as they read them.
+func (c *Config) ParametersJSON() []byte {
+	if len(c.Parameters) > 0 {
+		field, _ := c.document.Find(source.Keys("parameters"))
+		if encoded, err := (source.Document{Root: field.Value}).JSON(); err == nil {
+			return encoded
+		}
+	}
+	return []byte("{}")
+}
+
 // Abs returns the file that a path in the config names.
 func (c *Config) Abs(path string) string {
 	if path = filepath.FromSlash(path); filepath.IsAbs(path) {

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/policies"
 )
 
 // rule is an analyzer with the level that is in force.
@@ -24,17 +25,32 @@ type report struct {
 	group *Group
 }
 
-func (d *Driver) chooseRules() []rule {
-	var rules []rule
-	var ids []string
-	for _, analyzer := range analyzers.All {
-		ids = append(ids, analyzer.ID)
+// BuiltIn returns the rules in Go, and then the policies of the pack.
+func BuiltIn() []*analysis.Analyzer { return slices.Concat(analyzers.All, policies.Analyzers()) }
+
+// chooseRules returns those of the known rules that are not off.
+func (d *Driver) chooseRules(known []*analysis.Analyzer) (rules []rule) {
+	for _, analyzer := range known {
 		if level := cmp.Or(d.plan.Config.Rules[analyzer.ID], analyzer.Level); level != result.Off {
 			rules = append(rules, rule{analyzer, level})
 		}
 	}
-	d.plan.Fail(d.plan.Config.CheckRuleIDs(ids), source.Span{})
 	return rules
+}
+
+// knownRules also checks the config's rule IDs, once the policies' are known.
+func (d *Driver) knownRules(set policySet) []*analysis.Analyzer {
+	known := append(BuiltIn(), set.analyzers()...)
+	var ids []string
+	for _, analyzer := range known {
+		ids = append(ids, analyzer.ID)
+	}
+	if set.err != nil {
+		d.plan.Fail(set.err, source.Span{})
+	} else {
+		d.plan.Fail(d.plan.Config.CheckRuleIDs(ids), source.Span{})
+	}
+	return known
 }
 
 func (d *Driver) analyze(groups []*Group, rules []rule) []report {

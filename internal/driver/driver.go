@@ -58,11 +58,15 @@ func (d *Driver) Close() {
 
 // Lint is the main job.
 func (d *Driver) Lint() *result.Result {
-	rules := d.chooseRules()
+	compiled := make(chan policySet, 1)
+	go func() { compiled <- d.compilePolicies() }()
 	deployments := d.Render()
 	groups := d.Judge(deployments)
-	findings := d.locate(d.analyze(groups, rules))
-	findings, unused, suppressed := d.suppress(deployments, groups, rules, findings)
+	policies := <-compiled
+	known := d.knownRules(policies)
+	rules := d.chooseRules(known)
+	findings := d.locate(append(d.analyze(groups, rules), d.enforce(policies, groups, rules)...))
+	findings, unused, suppressed := d.suppress(deployments, groups, known, rules, findings)
 	findings, baselined := d.applyBaseline(deployments, rules, findings)
 	outcome := d.conclude(deployments, groups, rules, append(findings, unused...))
 	outcome.Suppressed, outcome.Baselined = suppressed, baselined

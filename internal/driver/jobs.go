@@ -12,7 +12,7 @@ import (
 )
 
 // request is a job for a worker: to render a target or, with Queries, to trace
-// fields of it.
+// fields of it; or else the job in Policy.
 type request struct {
 	Scope         source.Scope
 	WorkingFolder string
@@ -22,6 +22,7 @@ type request struct {
 
 	Target  render.Target
 	Queries []render.Query
+	Policy  *policyJob
 }
 
 type reply struct {
@@ -30,14 +31,23 @@ type reply struct {
 	Commented []string
 	Locations []source.Location
 	Accesses  []source.Access
+	Policy    policyReply
 }
 
 // ServeIfWorker does a worker's jobs and never returns, if this process is one.
 // A program that uses a Driver calls it first.
 func ServeIfWorker() {
-	if worker.IsWorker() {
-		worker.Serve(new(renderer).answer)
+	if !worker.IsWorker() {
+		return
 	}
+	var targets renderer
+	var policies policyRunner
+	worker.Serve(func(job request) reply {
+		if job.Policy != nil {
+			return reply{Policy: policies.answer(job.Scope, *job.Policy)}
+		}
+		return targets.answer(job)
+	})
 }
 
 // renderer keeps its last rendering, since a trace often follows the render.

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/schedlint/schedlint/analyzers"
 	"github.com/schedlint/schedlint/analyzers/run"
 	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/config"
@@ -17,11 +16,10 @@ import (
 
 // suppress leaves out the findings that the user has suppressed, and makes one
 // of each suppression that does nothing.
-func (d *Driver) suppress(deployments []*Deployment, groups []*Group, rules []rule, findings []finding) (kept, unused []finding, suppressed int) {
-	known := slices.Clone(analyzers.All)
+func (d *Driver) suppress(deployments []*Deployment, groups []*Group, known []*analysis.Analyzer, rules []rule, findings []finding) (kept, unused []finding, suppressed int) {
 	levels := map[string]result.Level{}
 	for _, rule := range rules {
-		known, levels[rule.ID] = append(known, rule.Analyzer), rule.level
+		levels[rule.ID] = rule.level
 	}
 	set := suppress.NewSet(known)
 	d.addComments(set, deployments, findings)

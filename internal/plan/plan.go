@@ -32,6 +32,8 @@ type Request struct {
 	Helm           render.HelmOptions
 	LoadRestrictor string
 
+	Policies, Data []string
+
 	// OtherPaths are further paths that the command line names, and so may be read.
 	OtherPaths []string
 	// Store is the folder that schedlint deps fills.
@@ -43,6 +45,8 @@ type Plan struct {
 	Env    render.Env
 	Config *config.Config
 	Stdin  []byte
+	// Policies and Data are those of the config and of the command line.
+	Policies, Data []string
 	// Clusters is empty only when the config or the command line is unusable.
 	Clusters []*Cluster
 	Skipped  []render.Skip
@@ -104,6 +108,8 @@ func Setting(request Request) (*Plan, error) {
 		return p, nil
 	}
 	p.Config = loaded
+	p.Policies = append(mapPaths(loaded.Policies, loaded.Abs), mapPaths(request.Policies, p.Abs)...)
+	p.Data = append(mapPaths(loaded.Data, loaded.Abs), mapPaths(request.Data, p.Abs)...)
 	env.Tree.Limits = loaded.Limits.InForce()
 	p.Env.Remotes.Mapped = map[string]string{}
 	for address, folder := range loaded.Dependencies {

@@ -42,7 +42,7 @@ func newEnv(request Request) (render.Env, error) {
 }
 
 func namedPaths(request Request) []string {
-	paths := slices.Concat(request.Paths, request.Nodes, request.Helm.ValueFiles, request.OtherPaths, []string{request.Config})
+	paths := slices.Concat(request.Paths, request.Nodes, request.Helm.ValueFiles, request.Policies, request.Data, request.OtherPaths, []string{request.Config})
 	for _, flag := range request.Helm.SetFile {
 		for pair := range strings.SplitSeq(flag, ",") {
 			_, path, _ := strings.Cut(pair, "=")

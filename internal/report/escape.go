@@ -106,7 +106,8 @@ func encodeJSON(value any, indent string) ([]byte, error) {
 	return append(safe, text[copied:]...), nil
 }
 
-func writeIndentedJSON(out io.Writer, value any) error {
+// WriteJSON writes a value as indented JSON that is safe to print.
+func WriteJSON(out io.Writer, value any) error {
 	data, err := encodeJSON(value, "  ")
 	if err == nil {
 		_, err = out.Write(data)

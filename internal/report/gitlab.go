@@ -35,5 +35,5 @@ func writeGitLab(out *bufio.Writer, run *result.Result, _ Options) error {
 		issue.CheckName, issue.Fingerprint, issue.Severity = finding.Rule, fingerprint, gitLabSeverities[finding.Level]
 		issue.Location.Path, issue.Location.Lines.Begin = cmp.Or(finding.File, "."), max(finding.Line, 1)
 	}
-	return writeIndentedJSON(out, issues)
+	return WriteJSON(out, issues)
 }

@@ -97,7 +97,7 @@ type jsonSummary struct {
 
 func writeJSON(out *bufio.Writer, run *result.Result, _ Options) error {
 	levels := countLevels(run.Findings)
-	return writeIndentedJSON(out, jsonReport{
+	return WriteJSON(out, jsonReport{
 		Version:   jsonVersion,
 		Findings:  convert(run.Findings, newJSONFinding),
 		Workloads: convert(run.Workloads, newJSONWorkload),

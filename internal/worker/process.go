@@ -6,13 +6,10 @@ package worker
 import (
 	"bufio"
 	"encoding/gob"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -27,7 +24,7 @@ type process struct {
 	command  *exec.Cmd
 	requests *gob.Encoder
 	replies  *gob.Decoder
-	stderr   crashLog
+	stderr   activity
 	limits   source.Limits
 }
 
@@ -66,10 +63,7 @@ func (p *process) call(request, reply any) error {
 		return nil
 	}
 	p.stop()
-	if late.Load() {
-		return fmt.Errorf("took longer than %s (limits.time)", p.limits.Time)
-	}
-	return p.causeOfDeath(err)
+	return &Failure{Cause: p.causeOfDeath(late.Load()), Step: p.stderr.step}
 }
 
 func (p *process) stop() {
@@ -77,33 +71,16 @@ func (p *process) stop() {
 	_ = p.command.Wait()
 }
 
-// causeOfDeath never quotes the crash itself, which may hold the user's values.
-func (p *process) causeOfDeath(lost error) error {
+func (p *process) causeOfDeath(late bool) string {
 	switch {
+	case late:
+		return fmt.Sprintf("took longer than %s (limits.time)", p.limits.Time)
 	case p.command.ProcessState.ExitCode() == exitOutOfMemory || p.stderr.outOfMemory:
-		return fmt.Errorf("needed more than %d MiB of memory (limits.memory)", p.limits.Memory>>20)
+		return fmt.Sprintf("needed more than %d MiB of memory (limits.memory)", p.limits.Memory>>20)
 	case p.stderr.stackOverflow:
-		return errors.New("calls itself without end, and overflowed the stack (limits.memory)")
+		return "calls itself without end, and overflowed the stack (limits.memory)"
 	case p.stderr.panicked:
-		return errors.New("crashed the library that reads it")
-	case errors.Is(lost, io.EOF) || errors.Is(lost, io.ErrUnexpectedEOF):
-		return fmt.Errorf("ended its worker process (%s)", p.command.ProcessState)
+		return "crashed the library that reads it"
 	}
-	return fmt.Errorf("lost its worker process: %w", lost)
-}
-
-// crashLog notes what the Go runtime said as a worker died, and keeps none of it.
-type crashLog struct {
-	tail                                 []byte
-	outOfMemory, stackOverflow, panicked bool
-}
-
-func (l *crashLog) Write(chunk []byte) (int, error) {
-	const longestPhrase = 32 // a phrase can be split between writes
-	text := string(l.tail) + string(chunk)
-	l.outOfMemory = l.outOfMemory || strings.Contains(text, "out of memory") || strings.Contains(text, "cannot allocate memory")
-	l.stackOverflow = l.stackOverflow || strings.Contains(text, "stack overflow")
-	l.panicked = l.panicked || strings.Contains(text, "panic: ")
-	l.tail = []byte(text[max(0, len(text)-longestPhrase):])
-	return len(chunk), nil
+	return fmt.Sprintf("ended its worker process (%s)", p.command.ProcessState)
 }

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedlint/schedlint/internal/atomicfile"
+	"github.com/schedlint/schedlint/internal/config"
+	"github.com/schedlint/schedlint/internal/plan"
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/scaffold"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+func newInitCommand() *cobra.Command {
+	var dryRun bool
+	command := &cobra.Command{
+		Use:   "init",
+		Short: "Write " + config.FileName + " from what this folder holds",
+		Long: "Write " + config.FileName + ` from the charts, overlays, manifests and node declarations that this
+folder holds. It never guesses nodes, and never replaces a config.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			planned, err := plan.Setting(plan.Request{})
+			if err != nil {
+				return err
+			}
+			tree, folder := planned.Env.Tree, planned.Env.WorkingFolder
+			path := filepath.Join(folder, config.FileName)
+			if tree.Stat(path) != source.Missing && !dryRun {
+				return errors.New(config.FileName + " exists already; --dry-run prints what init would write")
+			}
+			survey, err := scaffold.Survey(tree, folder)
+			if err != nil {
+				return displayed(err, tree.Scope)
+			}
+			if dryRun {
+				_, err := fmt.Fprint(command.OutOrStdout(), report.SanitizeLines(survey.Config()))
+				return err
+			}
+			if err := atomicfile.Write(path, []byte(survey.Config())); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(command.OutOrStdout(), "Wrote %s. %s\n", config.FileName, survey.NextStep())
+			return err
+		},
+	}
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the config instead of writing it")
+	return command
+}

@@ -1,0 +1,59 @@
+package rego
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suggest"
+)
+
+// placed turns OPA's errors into source.Errors.
+func placed(err error, fallback source.Span) error {
+	if atRunTime, ok := errors.AsType[*topdown.Error](err); ok {
+		return source.Errorf(spanOf(atRunTime.Location, fallback), "the policy failed: %s", atRunTime.Message)
+	}
+	list, ok := errors.AsType[ast.Errors](err)
+	if !ok {
+		return source.Errorf(fallback, "%v", err)
+	}
+	var failures []error
+	for _, each := range list {
+		failures = append(failures, source.Errorf(spanOf(each.Location, fallback), "the policy does not compile: %s", explain(each)))
+	}
+	return errors.Join(failures...)
+}
+
+func explain(err *ast.Error) string {
+	if name, undefined := strings.CutPrefix(err.Message, "undefined function "); undefined && ast.BuiltinMap[name] != nil {
+		return name + " is withheld, since it reaches the network, the clock, chance or the environment"
+	}
+	if err.Code == ast.ParseErr && strings.Contains(err.Message, "keyword is required") {
+		return err.Message + "; for the old syntax, set regoVersion: v0 in the config"
+	}
+	if detail, ok := err.Details.(*ast.RefErrInvalidDetail); ok && len(detail.OneOf) > 0 {
+		var known []string
+		for _, value := range detail.OneOf {
+			known = append(known, strings.Trim(value.String(), `"`))
+		}
+		field := strings.Trim(detail.Ref[detail.Pos].String(), `"`)
+		return fmt.Sprintf("there is no field %q here; %s", field, suggest.OneOf(field, known))
+	}
+	return err.Message
+}
+
+// spanOf gives no place for a line of the pack, which is no file of the user's.
+func spanOf(location *ast.Location, fallback source.Span) source.Span {
+	if location == nil || !filepath.IsAbs(location.File) {
+		return fallback
+	}
+	firstLine, _, _ := strings.Cut(string(location.Text), "\n")
+	width := max(1, utf8.RuneCountInString(strings.TrimSpace(firstLine)))
+	return source.Span{File: location.File, Line: location.Row, Column: location.Col, EndColumn: location.Col + width}
+}

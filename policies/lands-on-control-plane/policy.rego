@@ -1,0 +1,17 @@
+# METADATA
+# title: A workload that is no node agent can land on the control plane.
+# custom:
+#   level: "off"
+package rules.lands_on_control_plane
+
+import data.lib.schedlint.inventory
+import data.lib.schedlint.pack
+
+deny contains pack.result(w, "tolerations", sprintf("can land on the control plane (%s)", [pack.listed(reached)])) if {
+	some i in pack.apps
+	w := data.schedlint.workloads[i]
+	reached := {name | some name in w.pools; name in inventory.control_plane}
+	count(reached) > 0
+	count(inventory.control_plane) < count(data.schedlint.cluster.pools)
+	not w.namespace in pack.parameter("lands-on-control-plane", "namespaces", ["kube-system"])
+}
