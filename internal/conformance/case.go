@@ -51,8 +51,10 @@ const (
 
 // Truth is what Kubernetes did with a case.
 type Truth struct {
-	Kubernetes string   `json:"kubernetes"`
-	Features   []string `json:"features,omitempty"`
+	Kubernetes string `json:"kubernetes"`
+	// Scoring is how the scheduler chose among the nodes that a pod fits.
+	Scoring  string   `json:"scoring,omitempty"`
+	Features []string `json:"features,omitempty"`
 	// OneOrder is set when nothing is known of other orders than the observed
 	// one. Without it, and with no Outcome, every order ends as this one did.
 	OneOrder bool    `json:"oneOrder,omitempty"`

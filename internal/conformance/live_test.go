@@ -26,7 +26,7 @@ var (
 	cases       = flag.Int("cases", 1000, "how many cases on placement and rollouts")
 	disruptions = flag.Int("disruptions", 120, "how many cases on zone loss and drain")
 	out         = flag.String("out", "", "the folder to write the cases to (default: a new temporary one, which is kept)")
-	planes      = flag.Int("planes", 2, "how many control planes to run side by side")
+	planes      = flag.Int("planes", 2, "how many control planes to run side by side; every second one scores nodes at random")
 	recordOnly  = flag.Bool("record-only", false, "do not compare")
 )
 
@@ -54,9 +54,9 @@ func TestLive(t *testing.T) {
 	close(queue)
 	began := time.Now()
 	group, ctx := errgroup.WithContext(ctx)
-	for range max(1, *planes) {
+	for number := range max(1, *planes) {
 		group.Go(func() error {
-			plane, err := record.Start(ctx)
+			plane, err := record.Start(ctx, []record.Scoring{record.DefaultScoring, record.RandomScoring}[number%2])
 			if err != nil {
 				return err
 			}

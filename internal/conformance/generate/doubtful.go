@@ -2,6 +2,7 @@ package generate
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,21 +12,18 @@ import (
 var doubtfulPods string
 
 // doubtfulPod lays over the pod spec a fragment that is invalid or only just valid.
-func doubtfulPod(b *builder, a *app) {
-	var fragments []string
-	for line := range strings.Lines(doubtfulPods) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "#") {
-			fragments = append(fragments, line)
-		}
-	}
-	a.podText = strings.NewReplacer(
+func doubtfulPod(b *builder, a *app) { a.podText = pick(b, podFragments(a)...) }
+
+func podFragments(a *app) []string {
+	expanded := strings.NewReplacer(
 		"REQUIRED", "requiredDuringSchedulingIgnoredDuringExecution",
 		"PREFERRED", "preferredDuringSchedulingIgnoredDuringExecution",
 		"SELF", "labelSelector: {matchLabels: {app: "+a.name+"}}",
 		"HOST", "topologyKey: "+hostKey,
 		"HARD", "whenUnsatisfiable: DoNotSchedule",
 		"MAIN", "name: main, image: "+image,
-	).Replace(pick(b, fragments...))
+	).Replace(doubtfulPods)
+	return slices.DeleteFunc(strings.Split(expanded, "\n"), func(line string) bool { return line == "" || line[0] == '#' })
 }
 
 func doubtfulStrategy(b *builder, a *app) {

@@ -41,7 +41,8 @@ func (r *run) disrupt() error {
 		}
 		loss := conformance.Loss{Of: domain, Unplaced: map[string]string{}, Blocked: map[string]string{}}
 		lost := slices.DeleteFunc(slices.Clone(healthy), func(node *corev1.Node) bool { return domainOf(node) != domain })
-		if err := lose(lost, &loss); err != nil {
+		survivors := slices.DeleteFunc(slices.Clone(healthy), func(node *corev1.Node) bool { return domainOf(node) == domain })
+		if err := lose(lost, survivors, &loss); err != nil {
 			return fmt.Errorf("%s of %s: %w", r.truth.Disruption, domain, err)
 		}
 		for _, w := range r.workloads {
@@ -56,7 +57,7 @@ func (r *run) disrupt() error {
 
 // loseZone does what the node controller and the pod collector do to dead
 // nodes. The Node objects stay, so they still count as spread domains.
-func (r *run) loseZone(lost []*corev1.Node, _ *conformance.Loss) error {
+func (r *run) loseZone(lost, survivors []*corev1.Node, _ *conformance.Loss) error {
 	err := r.setNodes(lost, func(spec *corev1.NodeSpec) {
 		spec.Taints = append(spec.Taints,
 			corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule},
@@ -66,7 +67,6 @@ func (r *run) loseZone(lost []*corev1.Node, _ *conformance.Loss) error {
 		return err
 	}
 	// The pods die together, so no replacement may be placed until all have gone.
-	survivors := slices.DeleteFunc(list[*corev1.Node](r.mirror, nodes), func(node *corev1.Node) bool { return zoneOf(node) == zoneOf(lost[0]) })
 	if err := r.setNodes(survivors, cordon); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (r *run) loseZone(lost []*corev1.Node, _ *conformance.Loss) error {
 	if err := r.await("the zone's pods to go", r.calm); err != nil {
 		return err
 	}
-	if err := r.setNodes(survivors, func(*corev1.NodeSpec) {}); err != nil {
+	if err := r.setNodes(survivors, asBefore); err != nil {
 		return err
 	}
 	return r.settle()
@@ -88,7 +88,7 @@ func (r *run) loseZone(lost []*corev1.Node, _ *conformance.Loss) error {
 
 // drain does what kubectl drain does: it cordons, and asks for each pod's
 // eviction again and again. It ends when the node is empty or a whole round is refused.
-func (r *run) drain(lost []*corev1.Node, loss *conformance.Loss) error {
+func (r *run) drain(lost, _ []*corev1.Node, loss *conformance.Loss) error {
 	if err := r.setNodes(lost, cordon); err != nil {
 		return err
 	}
@@ -144,6 +144,8 @@ func (r *run) budgetsAtRest() bool {
 
 func cordon(spec *corev1.NodeSpec) { spec.Unschedulable = true }
 
+func asBefore(*corev1.NodeSpec) {}
+
 // setNodes gives each node the spec that it has in from, after a change.
 func (r *run) setNodes(from []*corev1.Node, change func(*corev1.NodeSpec)) error {
 	for _, node := range from {
@@ -188,7 +190,7 @@ func (r *run) restore(healthy []*corev1.Node, home map[string][]string) error {
 		if moved, err := r.moveHome(maps.Clone(home)); err != nil {
 			return err
 		} else if !moved {
-			return r.setNodes(healthy, func(*corev1.NodeSpec) {})
+			return r.setNodes(healthy, asBefore)
 		}
 	}
 	return fmt.Errorf("could not restore the first placement: %q", r.state())

@@ -47,13 +47,32 @@ leaderElection: {leaderElect: false}
 parallelism: 1
 podInitialBackoffSeconds: 1
 podMaxBackoffSeconds: 1
+profiles: [{plugins: %s}]
 `
+
+// Scoring is how the scheduler chooses among the nodes that a pod fits. The
+// filters are always the default ones.
+type Scoring string
+
+const (
+	// DefaultScoring is the scheduler as shipped, which spreads pods out.
+	DefaultScoring Scoring = "default"
+	// RandomScoring reaches the unlucky placements that default scores avoid.
+	RandomScoring Scoring = "random"
+)
+
+// schedulerPlugins keeps NodeAffinity's score in both, since its failure leaves a pod pending.
+var schedulerPlugins = map[Scoring]string{
+	DefaultScoring: `{}`,
+	RandomScoring:  `{score: {disabled: [{name: "*"}], enabled: [{name: NodeAffinity}]}}`,
+}
 
 // Plane is an etcd, API server, controller manager and scheduler on loopback.
 type Plane struct {
 	// Abandoned holds the reason for each attempt at a case that recorded nothing.
 	Abandoned []error
 
+	scoring   Scoring
 	version   string
 	folder    string
 	processes []*exec.Cmd
@@ -64,12 +83,12 @@ type Plane struct {
 }
 
 // Start runs a control plane from the programs on PATH. The caller must Stop it.
-func Start(ctx context.Context) (*Plane, error) {
+func Start(ctx context.Context, scoring Scoring) (*Plane, error) {
 	folder, err := os.MkdirTemp("", "schedlint-plane-")
 	if err != nil {
 		return nil, err
 	}
-	p := &Plane{folder: folder}
+	p := &Plane{scoring: scoring, folder: folder}
 	if err := p.start(ctx); err != nil {
 		p.Stop()
 		return nil, err
@@ -127,7 +146,7 @@ func (p *Plane) writeSettings(apiPort string) error {
 		"account.key":    string(key),
 		"tokens":         token + ",admin,admin,system:masters\n",
 		"kubeconfig":     fmt.Sprintf(kubeconfigFormat, loopback+":"+apiPort, token),
-		"scheduler.yaml": fmt.Sprintf(schedulerFormat, p.path("kubeconfig")),
+		"scheduler.yaml": fmt.Sprintf(schedulerFormat, p.path("kubeconfig"), schedulerPlugins[p.scoring]),
 	} {
 		if err := os.WriteFile(p.path(name), []byte(text), 0o600); err != nil {
 			return err

@@ -18,7 +18,7 @@ func TestRecorderRepeatsKnownCases(t *testing.T) {
 	if err != nil || len(folders) == 0 {
 		t.Fatalf("no cases in %s: %v", *recorded, err)
 	}
-	plane, err := Start(t.Context())
+	plane, err := Start(t.Context(), DefaultScoring)
 	if err != nil {
 		t.Fatal(err)
 	}

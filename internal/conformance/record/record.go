@@ -45,7 +45,7 @@ func (p *Plane) Record(ctx context.Context, c conformance.Case) (*conformance.Tr
 		r := &run{
 			Plane: p, ctx: ctx, documents: documents, deleted: map[types.UID]bool{}, answered: map[string]bool{},
 			truth: &conformance.Truth{
-				Kubernetes: p.version, Features: c.Features, OneOrder: true, Disruption: c.Disruption,
+				Kubernetes: p.version, Scoring: string(p.scoring), Features: c.Features, OneOrder: true, Disruption: c.Disruption,
 				Workloads: map[string]conformance.Observation{},
 			},
 		}
@@ -65,7 +65,8 @@ func (r *run) record() error {
 			return err
 		}
 	}
-	if r.truth.Summary() != string(conformance.Healthy) {
+	// A pod that a Job preempted may not have found its way back.
+	if r.truth.Summary() != string(conformance.Healthy) || slices.ContainsFunc(r.seen, isWaiting) {
 		return nil
 	}
 	if r.truth.Disruption != "" {

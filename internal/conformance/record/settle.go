@@ -15,6 +15,9 @@ const (
 	patience = time.Minute
 	// maxRetries bounds the rounds of settle.
 	maxRetries = 40
+	// bindingTime is how long a binding usually takes. With volumes it is longer,
+	// since the scheduler looks at their claims once a second.
+	bindingTime, volumeBindingTime = 30 * time.Millisecond, 1200 * time.Millisecond
 )
 
 // watch asks done after each change to the mirror, until it holds.
@@ -82,6 +85,11 @@ func (r *run) settle() error {
 			return nil
 		}
 		before = state
+		letBindingsFinish(waiting)
+		if !r.calm() || !slices.Equal(r.state(), state) {
+			before = nil
+			continue
+		}
 		for _, pod := range waiting {
 			if err := r.removeIf(pods, pod, metav1.Preconditions{ResourceVersion: &pod.ResourceVersion}); err != nil {
 				return err
@@ -92,6 +100,19 @@ func (r *run) settle() error {
 		}
 	}
 	return fmt.Errorf("the pods did not settle: %q", r.state())
+}
+
+// letBindingsFinish spares a pod that was turned down once and is being bound
+// now, which nothing in the API shows. The scheduler already counts that pod,
+// so deleting it could leave its neighbours placed as no real order would.
+func letBindingsFinish(waiting []*corev1.Pod) {
+	pause := bindingTime
+	for _, pod := range waiting {
+		if slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil }) {
+			pause = volumeBindingTime
+		}
+	}
+	time.Sleep(pause)
 }
 
 // state describes the placed pods by identity and the others by their reason,
