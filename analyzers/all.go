@@ -3,6 +3,7 @@
 package analyzers
 
 import (
+	"github.com/schedlint/schedlint/analyzers/nodefit"
 	"github.com/schedlint/schedlint/analyzers/run"
 	"github.com/schedlint/schedlint/analyzers/values"
 	"github.com/schedlint/schedlint/internal/analysis"
@@ -14,6 +15,13 @@ var All = []*analysis.Analyzer{
 	values.IgnoredValue,
 
 	// One pod against the inventory.
+	nodefit.NoMatchingNode,
+	nodefit.UntoleratedTaint,
+	nodefit.InsufficientResources,
+	nodefit.PodRefused,
+	nodefit.DaemonSetNoNodes,
+	nodefit.UnmatchedPreference,
+	nodefit.WrongOS,
 
 	// Many pods against the inventory.
 

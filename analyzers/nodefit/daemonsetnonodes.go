@@ -1,0 +1,61 @@
+package nodefit
+
+import (
+	_ "embed"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+//go:embed daemonset-no-nodes.md
+var daemonSetNoNodesPage string
+
+// DaemonSetNoNodes reports a DaemonSet that would create no pod.
+var DaemonSetNoNodes = &analysis.Analyzer{
+	ID: "daemonset-no-nodes", Level: result.Warning, Page: daemonSetNoNodesPage, NeedsInventory: true, Run: runDaemonSetNoNodes,
+}
+
+func runDaemonSetNoNodes(pass *analysis.Pass) {
+	examiner := newExaminer(pass.Cluster)
+	for _, outcome := range pass.Placement.Caused(placement.NoDaemonNodes) {
+		w := outcome.Workload
+		// The controller reads the template, so what admission would add plays no part.
+		spec := w.Template.Spec
+		spec.Tolerations = append(slices.Clip(spec.Tolerations), corev1.Toleration{Key: fit.CordonTaint.Key, Operator: corev1.TolerationOpExists})
+		found, level := examiner.everywhere(&spec), result.Warning
+		if system := absentSystem(fit.SelectionOf(&spec), pass); system != nil {
+			found, level = examiner.diagnoseLabels(fit.Selection{Selector: system}, pass.Cluster.Pools), result.Note
+			found.at.label, found.at.edit = "", nil
+		}
+		pass.Report(found.about(w, level, "creates no pod, as it fits "+noNode(pass.Cluster)))
+	}
+}
+
+// absentSystem returns a requirement that asks, in every term, for a real
+// operating system which the cluster does not run.
+func absentSystem(selection fit.Selection, pass *analysis.Pass) []fit.Requirement {
+	find := func(requirements []fit.Requirement) []fit.Requirement {
+		for i, r := range requirements {
+			unreal := slices.ContainsFunc(r.Values, func(value string) bool { return value != string(corev1.Linux) && value != string(corev1.Windows) })
+			if isSystemKey(r.Key) && len(r.Values) > 0 && !unreal && excludesAll(requirements[i:i+1], pass.Cluster.Pools) {
+				return requirements[i : i+1]
+			}
+		}
+		return nil
+	}
+	found := find(selection.Selector)
+	if found != nil {
+		return found
+	}
+	for _, term := range slices.Backward(selection.Terms) {
+		if found = find(term.Requirements); found == nil {
+			break
+		}
+	}
+	return found
+}

@@ -1,0 +1,164 @@
+package nodefit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// diagnosis says why a pod spec stays off some pools, whichever workload has it.
+type diagnosis struct {
+	// cause is a clause for the message.
+	cause string
+	at    hint
+	// others are further fields that take part, each with its label as its text.
+	others []hint
+	notes  []string
+	pool   []analysis.Related
+	// culprit is set when one requirement alone excludes every node.
+	culprit *fit.Requirement
+}
+
+// about makes a finding of the diagnosis; effect follows the workload's name.
+func (d diagnosis) about(w *workload.Workload, level result.Level, effect string) analysis.Diagnostic {
+	diagnostic := analysis.Diagnostic{
+		Level: level, Message: fmt.Sprintf("%s %s: %s", w, effect, d.cause), Subjects: subject(w),
+		At: d.at.site(w), Label: d.at.label, Edit: d.at.edit, Notes: slices.Clone(d.notes),
+	}
+	for _, other := range d.others {
+		diagnostic.Related = append(diagnostic.Related, analysis.Related{At: other.site(w), Text: other.label})
+	}
+	diagnostic.Related = append(diagnostic.Related, d.pool...)
+	return diagnostic
+}
+
+// examiner diagnoses the pods of one pass.
+type examiner struct {
+	vocabulary
+	// known spares the many workloads that share one mistake a walk over all pools each.
+	known map[string]diagnosis
+}
+
+func newExaminer(cluster *inventory.Cluster) examiner {
+	return examiner{newVocabulary(cluster), map[string]diagnosis{}}
+}
+
+// labelsAndTaints returns the pod without its requests.
+func labelsAndTaints(spec *corev1.PodSpec) *fit.Pod {
+	return &fit.Pod{Spec: spec, Selection: fit.SelectionOf(spec)}
+}
+
+// everywhere diagnoses a pod that the labels or the taints of every pool exclude.
+func (e examiner) everywhere(spec *corev1.PodSpec) diagnosis {
+	key := (&corev1.PodSpec{NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Affinity: nodeAffinityOf(spec), Tolerations: spec.Tolerations}).String()
+	found, ok := e.known[key]
+	if !ok {
+		found = e.among(labelsAndTaints(spec), e.cluster.Pools)
+		e.known[key] = found
+	}
+	return found
+}
+
+func nodeAffinityOf(spec *corev1.PodSpec) *corev1.Affinity {
+	if spec.Affinity == nil {
+		return nil
+	}
+	return &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
+}
+
+func (e examiner) among(pod *fit.Pod, pools []*inventory.Pool) diagnosis {
+	results := checkPools(pod, pools)
+	var found diagnosis
+	if slices.ContainsFunc(results, isTainted) {
+		found = e.diagnoseTaints(pod.Spec, results)
+	} else {
+		found = e.diagnoseLabels(pod.Selection, pools)
+	}
+	reasons := explain(results)
+	found.notes = append(poolNotes(reasons), found.notes...)
+	if found.pool == nil && len(reasons) > 0 {
+		found.pool = []analysis.Related{atPool(reasons[0].pool, reasons[0].text)}
+	}
+	return found
+}
+
+// diagnoseLabels explains a selection that matches none of the pools.
+func (e examiner) diagnoseLabels(selection fit.Selection, pools []*inventory.Pool) diagnosis {
+	if mostNodes(pools) == 0 {
+		return diagnosis{cause: "the inventory has no pool that can hold a node"}
+	}
+	cores := coresOf(selection, pools)
+	if len(cores) == 0 {
+		return diagnosis{cause: "an empty term matches no node", at: hint{path: fit.RequiredTermsPath}}
+	}
+	var found diagnosis
+	var causes []string
+	var hints []hint
+	for _, each := range cores {
+		if cause := each.String(); !slices.Contains(causes, cause) {
+			causes = append(causes, cause)
+			hints = append(hints, e.hintsFor(each)...)
+		}
+	}
+	if len(causes) == 1 && len(cores[0]) == 1 {
+		found.culprit = &cores[0][0]
+	}
+	found.cause = strings.Join(causes[:min(len(causes), maxNames)], ", and ")
+	if len(causes) > 1 {
+		found.cause = fmt.Sprintf("each of its %d terms fails, since %s", len(selection.Terms), found.cause)
+	}
+	// A word that looks like a slip is the likeliest one to change.
+	first := max(slices.IndexFunc(hints, func(h hint) bool { return h.edit != nil }), 0)
+	found.at, found.others = hints[first], slices.Delete(slices.Clone(hints), first, first+1)
+	found.others = found.others[:min(len(found.others), maxNotes)]
+	for i := range found.others {
+		if found.others[i].label == "" {
+			found.others[i].label = "no node meets this"
+		}
+	}
+	if found.at.edit != nil {
+		found.pool = poolWith(pools, cores, found.at.edit.New)
+	}
+	return found
+}
+
+func (e examiner) hintsFor(c core) []hint {
+	if len(c) == 1 {
+		return []hint{e.hintFor(c[0])}
+	}
+	hints := make([]hint, len(c))
+	for i, requirement := range c {
+		hints[i] = atValue(requirement, 0).saying("some nodes meet this, but not together with %s", c[(i+1)%len(c)])
+		if len(c) > 2 {
+			hints[i].label = "some nodes meet this, but not together with the others"
+		}
+	}
+	return hints
+}
+
+// poolWith points at the first pool that has the word which was probably meant.
+func poolWith(pools []*inventory.Pool, cores []core, meant string) []analysis.Related {
+	for _, pool := range pools {
+		for _, each := range cores {
+			if offered, ok := pool.Offers(each[0].Key); ok && slices.Contains(offered.Values, meant) {
+				return []analysis.Related{atPool(pool, "has "+each[0].Key+"="+meant)}
+			}
+		}
+		if _, ok := pool.Offers(meant); ok {
+			return []analysis.Related{atPool(pool, "has the label "+meant)}
+		}
+	}
+	return nil
+}
+
+// subject names the workload even where the field at fault is in another object.
+func subject(w *workload.Workload) []*manifest.Object { return []*manifest.Object{w.Object} }

@@ -1,0 +1,101 @@
+package nodefit
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suggest"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+//go:embed pod-refused.md
+var podRefusedPage string
+
+// PodRefused reports an accepted object whose pods admission or the kubelet refuses.
+var PodRefused = &analysis.Analyzer{ID: "pod-refused", Level: result.Error, Page: podRefusedPage, Run: runPodRefused}
+
+func runPodRefused(pass *analysis.Pass) {
+	for _, outcome := range pass.Placement.Outcomes {
+		for _, fault := range outcome.Workload.Faults {
+			if fault.Class == validate.PodRefused {
+				pass.Report(refusedByAdmission(outcome, fault))
+			}
+		}
+	}
+	for _, outcome := range pass.Placement.Caused(placement.NoSuchNode, placement.KubeletRefuses) {
+		w, level := outcome.Workload, outcome.Level()
+		if pass.Cluster.Incomplete {
+			level = result.Warning
+		}
+		found := refusedByKubelet(outcome.Cause)
+		if outcome.Cause.Kind == placement.NoSuchNode {
+			found = diagnosis{cause: pass.Cluster.Name + " has no node of that name", at: hint{path: source.Keys("nodeName")}}
+			if meant, ok := suggest.Label(w.Pod.Spec.NodeName, nodeNames(pass.Cluster)); ok {
+				found.at = found.at.meaning(w.Pod.Spec.NodeName, meant)
+			}
+		}
+		pass.Report(found.about(w, level, "is pinned to the node "+w.Pod.Spec.NodeName+" and cannot run"))
+	}
+}
+
+func refusedByAdmission(outcome *placement.Outcome, fault validate.Fault) analysis.Diagnostic {
+	w := outcome.Workload
+	diagnostic := analysis.Diagnostic{
+		Level:   outcome.Level(),
+		Message: fmt.Sprintf("%s: %s", w, fault.Message),
+		At:      analysis.Site{Object: w.Object, Path: fault.Path, Part: fault.Part},
+	}
+	if fault.Doubtful {
+		diagnostic.Level = result.Warning
+	}
+	if fault.Meant != "" {
+		diagnostic.Label = fmt.Sprintf("did you mean %q?", fault.Meant)
+		diagnostic.Edit = &analysis.Edit{Old: fault.Written, New: fault.Meant, Safe: fault.Certain}
+	}
+	if fault.By != nil {
+		diagnostic.Related = []analysis.Related{{At: analysis.Site{Object: fault.By, Path: fault.ByPath}, Text: "refused by " + fault.By.String()}}
+	}
+	return diagnostic
+}
+
+func refusedByKubelet(cause placement.Cause) diagnosis {
+	found := diagnosis{cause: "the kubelet refuses it, since " + cause.Detail, at: hint{path: cause.Path}}
+	for _, reason := range cause.Reasons {
+		if reason.Open {
+			continue
+		}
+		found.cause, found.at.path = "the kubelet refuses it, since "+kubeletReason(reason), reason.Path
+		if reason.Kind == fit.Tainted {
+			found.at.part, found.at.label = source.Key, "add to tolerations: "+tolerationFor(reason.Taint)
+		}
+		break
+	}
+	if len(found.at.path) == 0 {
+		found.at.path = source.Keys("nodeName")
+	}
+	if len(cause.Pools) > 0 {
+		found.pool = []analysis.Related{atPool(cause.Pools[0], "has this node")}
+		if len(cause.Reasons) > 0 {
+			found.notes = []string{cause.Pools[0].Name + ": " + describe(cause.Pools[0], cause.Reasons)}
+		}
+	}
+	return found
+}
+
+func kubeletReason(reason fit.Reason) string {
+	switch {
+	case reason.Kind == fit.Tainted:
+		return "it does not tolerate the node's taint " + reason.Taint.ToString()
+	case reason.Kind == fit.TooSmall:
+		name := reason.Request.Resource
+		return fmt.Sprintf("it requests %s, and the node has %s", amount(name, reason.Request.Amount), amount(name, reason.Allocatable))
+	case reason.Requirement != nil:
+		return "the node does not meet " + reason.Requirement.String()
+	}
+	return "the node meets none of its terms"
+}
