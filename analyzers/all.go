@@ -3,6 +3,8 @@
 package analyzers
 
 import (
+	"github.com/schedlint/schedlint/analyzers/constraints"
+	"github.com/schedlint/schedlint/analyzers/fields"
 	"github.com/schedlint/schedlint/analyzers/nodefit"
 	"github.com/schedlint/schedlint/analyzers/run"
 	"github.com/schedlint/schedlint/analyzers/values"
@@ -12,6 +14,12 @@ import (
 // All holds every rule, in the order in which the docs list them.
 var All = []*analysis.Analyzer{
 	// Needing no inventory.
+	fields.InvalidField,
+	fields.UnknownField,
+	constraints.UnsatisfiableRequiredTerm,
+	constraints.ConflictingNodeSelector,
+	constraints.IneffectiveConstraint,
+	constraints.DeprecatedNodeLabel,
 	values.IgnoredValue,
 
 	// One pod against the inventory.

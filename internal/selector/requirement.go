@@ -89,6 +89,8 @@ type Term struct {
 	Requirements []Requirement
 	// Empty is set for a term that is written with none, and so matches no node.
 	Empty bool
+	// Partial is set when it is written with more than Requirements shows.
+	Partial bool
 }
 
 // NewLabel returns the requirement, written at a path, that a label has a value.
@@ -145,7 +147,8 @@ func VolumeTerms(volume *corev1.PersistentVolume) []Term {
 	}
 	all := terms(volume.Spec.NodeAffinity.Required, source.Keys("spec", "nodeAffinity", "required"))
 	for i := range all {
-		all[i].Requirements = slices.DeleteFunc(all[i].Requirements, func(r Requirement) bool { return r.Form == Field })
+		labelsOnly := slices.DeleteFunc(all[i].Requirements, func(r Requirement) bool { return r.Form == Field })
+		all[i].Requirements, all[i].Partial = labelsOnly, len(labelsOnly) < len(all[i].Requirements)
 	}
 	return all
 }

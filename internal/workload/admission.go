@@ -106,6 +106,9 @@ func (d *draft) judgeTerms() {
 		spec = &d.Submitted.Spec
 	}
 	terms := selector.PodTerms(spec)
+	for i := range terms {
+		terms[i].Partial = d.unread(terms[i].Path)
+	}
 	if len(terms) > 0 {
 		d.Terms = selector.Judge(selector.Labels(spec), terms)
 		d.Impossible = d.Terms.Impossible()

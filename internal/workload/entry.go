@@ -79,6 +79,27 @@ func decodeAs[T any](e *entry, root *fastjson.Value) *T {
 	return value
 }
 
+// faults returns those of a rendered object. A field that several of its pod
+// templates share gives one.
+func (e *entry) faults() []validate.Fault {
+	switch {
+	case e.existing:
+		return nil
+	case len(e.drafts) == 0:
+		return e.reading.Faults
+	}
+	var faults []validate.Fault
+	seen := map[string]bool{}
+	for _, d := range e.drafts {
+		for _, fault := range d.Faults {
+			if key := fault.Path.String() + " " + fault.Message; !seen[key] {
+				seen[key], faults = true, append(faults, fault)
+			}
+		}
+	}
+	return faults
+}
+
 // noteOwners records who made a running object. A Pod's ReplicaSet need not be
 // listed for its Deployment to be known: its name is the Deployment's and a hash.
 func (e *entry) noteOwners(meta *metav1.ObjectMeta) {

@@ -52,9 +52,6 @@ func (r *Reader) gather(entries []*entry) *facts {
 		if e.declare != nil {
 			e.declare(f)
 		}
-		if len(e.drafts) == 0 && !e.existing && len(e.reading.Faults) > 0 {
-			f.Faulty = append(f.Faulty, Faulty{e.object, e.reading.Faults})
-		}
 	}
 	f.admitClaims()
 	f.defaultPriority = f.globalDefault()

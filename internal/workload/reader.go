@@ -49,6 +49,9 @@ func (r *Reader) Read(objects []*manifest.Object) *Set {
 		for _, d := range e.drafts {
 			cluster.Workloads = append(cluster.Workloads, d.Workload)
 		}
+		if faults := e.faults(); len(faults) > 0 {
+			cluster.Faulty = append(cluster.Faulty, Faulty{e.object, faults})
+		}
 	}
 	return cluster.Set
 }

@@ -41,7 +41,7 @@ type Set struct {
 	// Namespaces holds the labels of each declared Namespace, its name label included.
 	Namespaces map[string]map[string]string
 
-	// Faulty holds the rendered objects that are no workloads, and have faults.
+	// Faulty holds the rendered objects that have faults, workloads included.
 	Faulty []Faulty
 
 	ClosedWorld bool

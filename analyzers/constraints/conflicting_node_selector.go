@@ -1,0 +1,73 @@
+package constraints
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/selector"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+//go:embed conflicting-node-selector.md
+var conflictingNodeSelectorPage string
+
+// ConflictingNodeSelector reports a nodeSelector that contradicts every
+// required node term, spec.os or the RuntimeClass.
+var ConflictingNodeSelector = &analysis.Analyzer{
+	ID: "conflicting-node-selector", Level: result.Error, Page: conflictingNodeSelectorPage, Run: runConflictingNodeSelector,
+}
+
+func runConflictingNodeSelector(pass *analysis.Pass) {
+	for _, outcome := range pass.Placement.Outcomes {
+		for _, fault := range outcome.Workload.Faults {
+			if fault.Class == validate.Conflict {
+				diagnostic := analysis.OfFault(outcome.Workload.Object, fault)
+				diagnostic.Level = cmp.Or(diagnostic.Level, lowered(outcome.Level()))
+				pass.Report(diagnostic)
+			}
+		}
+	}
+	for _, c := range choosers(pass) {
+		if c.terms.Impossible() && len(c.terms.Blocked) > 0 {
+			pass.Report(blockedTerms(c))
+		}
+	}
+}
+
+// blockedTerms points at the nodeSelector, unless admission added that.
+func blockedTerms(c chooser) analysis.Diagnostic {
+	var labels, expressions []selector.Requirement
+	for _, blocked := range c.terms.Blocked[:min(len(c.terms.Blocked), maxCompared)] {
+		label, expression := blocked.Requirements[0], blocked.Requirements[1]
+		if !slices.ContainsFunc(labels, func(other selector.Requirement) bool { return other.Key == label.Key }) {
+			labels = append(labels, label)
+		}
+		expressions = append(expressions, expression)
+	}
+	what, primary := "nodeSelector", labels[0]
+	if by := c.site(primary.Path).Object; by != c.object {
+		what, primary = "the nodeSelector of "+by.String(), expressions[0]
+	}
+	against := "required node affinity wants " + listed(expressions)
+	if len(expressions) > 1 {
+		against = "every required node term rules that out, with " + listed(expressions)
+	}
+	diagnostic := analysis.Diagnostic{
+		Level:    lowered(c.level),
+		Message:  fmt.Sprintf("%s can match no node: %s wants %s, and %s", c.name, what, listed(labels), against),
+		Subjects: []*manifest.Object{c.object},
+		At:       c.site(primary.ValuePath()),
+		Notes:    []string{"a node must satisfy both nodeSelector and one of the required terms"},
+	}
+	for _, other := range slices.Concat(labels, expressions) {
+		if !slices.Equal(other.Path, primary.Path) {
+			diagnostic.Related = append(diagnostic.Related, analysis.Related{At: c.site(other.ValuePath()), Text: "this requires " + other.String()})
+		}
+	}
+	return diagnostic
+}

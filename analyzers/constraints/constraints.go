@@ -1,0 +1,75 @@
+// Package constraints holds the rules on constraints that Kubernetes accepts,
+// and that cannot do what was meant on any cluster.
+package constraints
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/selector"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// chooser is what has required node terms: a workload or a PersistentVolume.
+type chooser struct {
+	object *manifest.Object
+	name   string
+	terms  selector.Judgement
+	// site finds a path of one of the terms.
+	site func(source.Path) analysis.Site
+	// level is that of a finding which leaves it no node at all.
+	level result.Level
+}
+
+// choosers returns the rendered workloads and volumes that have such terms.
+func choosers(pass *analysis.Pass) []chooser {
+	var all []chooser
+	for _, outcome := range pass.Placement.Outcomes {
+		if w := outcome.Workload; w.Impossible || len(w.Terms.Live) > 0 {
+			site := func(inSpec source.Path) analysis.Site { return analysis.InPod(w, inSpec) }
+			all = append(all, chooser{w.Object, w.String(), w.Terms, site, outcome.Level()})
+		}
+	}
+	for _, volume := range renderedVolumes(pass) {
+		site := func(path source.Path) analysis.Site { return analysis.Site{Object: volume.Object, Path: path} }
+		all = append(all, chooser{volume.Object, volume.Object.String(), selector.Judge(nil, selector.VolumeTerms(volume.Value)), site, result.Error})
+	}
+	return all
+}
+
+func renderedVolumes(pass *analysis.Pass) []workload.Decoded[corev1.PersistentVolume] {
+	return slices.DeleteFunc(slices.Clone(pass.Set.Volumes), func(volume workload.Decoded[corev1.PersistentVolume]) bool {
+		return volume.Existing || volume.Value.Spec.NodeAffinity == nil || volume.Value.Spec.NodeAffinity.Required == nil
+	})
+}
+
+// lowered returns what a Diagnostic needs to have a level: nothing for an
+// error, so that the user's choice for the rule holds.
+func lowered(level result.Level) result.Level {
+	if level == result.Error {
+		return ""
+	}
+	return level
+}
+
+// listed spells requirements as "a, b and c".
+func listed(requirements []selector.Requirement) string {
+	const shown = 6
+	var words []string
+	for _, r := range requirements[:min(len(requirements), shown)] {
+		words = append(words, r.String())
+	}
+	if len(requirements) > shown {
+		words = append(words, "more")
+	}
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}

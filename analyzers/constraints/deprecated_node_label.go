@@ -1,0 +1,156 @@
+package constraints
+
+import (
+	_ "embed"
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/selector"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+//go:embed deprecated-node-label.md
+var deprecatedNodeLabelPage string
+
+// DeprecatedNodeLabel reports a beta or master key whose successor is not also covered.
+var DeprecatedNodeLabel = &analysis.Analyzer{
+	ID: "deprecated-node-label", Level: result.Warning, Page: deprecatedNodeLabelPage, Run: runDeprecatedNodeLabel,
+}
+
+const master = "node-role.kubernetes.io/master"
+
+var successors = map[string]string{
+	"beta.kubernetes.io/os":             corev1.LabelOSStable,
+	"beta.kubernetes.io/arch":           corev1.LabelArchStable,
+	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
+	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
+	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
+	master:                              "node-role.kubernetes.io/control-plane",
+}
+
+// keyUse is one place where a node's label or taint is named.
+type keyUse struct {
+	key  string
+	path source.Path
+	part source.Part
+}
+
+func runDeprecatedNodeLabel(pass *analysis.Pass) {
+	for _, outcome := range pass.Placement.Outcomes {
+		w, cause := outcome.Workload, outcome.Cause.Kind
+		report := func(use keyUse, what string) {
+			pass.Report(deprecated(w.String(), what, use, analysis.InPod(w, use.path)))
+		}
+		for _, use := range slices.Concat(uncovered(selectingKeys(&w.Pod.Spec)), uncovered(topologyKeys(&w.Pod.Spec))) {
+			// Where the key is why the pod has no node, that finding says it all.
+			noNode := cause == placement.NoMatchingNode || cause == placement.NoDaemonNodes || cause == placement.Spread || cause == placement.PodAffinity
+			if analysis.InPod(w, use.path).Object == w.Object && (!noNode || anyPool(pass, hasLabel(use.key))) {
+				report(use, "node label")
+			}
+		}
+		for _, use := range masterTolerations(&w.Pod.Spec) {
+			stillNeeded := anyPool(pass, hasTaint(master)) && !anyPool(pass, hasTaint(successors[master]))
+			if cause != placement.UntoleratedTaint && !stillNeeded && analysis.InPod(w, use.path).Object == w.Object {
+				report(use, "taint")
+			}
+		}
+	}
+	for _, volume := range renderedVolumes(pass) {
+		for _, use := range uncovered(termKeys(selector.VolumeTerms(volume.Value))) {
+			pass.Report(deprecated(volume.Object.String(), "node label", use, analysis.Site{Object: volume.Object, Path: use.path}))
+		}
+	}
+}
+
+func deprecated(subject, what string, use keyUse, at analysis.Site) analysis.Diagnostic {
+	at.Part = use.part
+	return analysis.Diagnostic{
+		Message: fmt.Sprintf("%s names the deprecated %s %s; its successor is %s", subject, what, use.key, successors[use.key]),
+		At:      at,
+		Edit:    &analysis.Edit{Old: use.key, New: successors[use.key]},
+	}
+}
+
+// uncovered returns the uses of deprecated keys whose successor is not also used.
+func uncovered(uses []keyUse) []keyUse {
+	var found []keyUse
+	for _, use := range uses {
+		successor, isOld := successors[use.key]
+		if isOld && !slices.ContainsFunc(uses, func(other keyUse) bool { return other.key == successor }) {
+			found = append(found, use)
+		}
+	}
+	return found
+}
+
+func selectingKeys(spec *corev1.PodSpec) []keyUse {
+	var uses []keyUse
+	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
+		uses = append(uses, keyUse{key, source.Keys("nodeSelector", key), source.Key})
+	}
+	terms := selector.PodTerms(spec)
+	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
+		for i, preferred := range spec.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+			terms = append(terms, selector.NewTerm(preferred.Preference, validate.NodeAffinityPath.Key(validate.Preferred).Index(i).Key("preference")))
+		}
+	}
+	return append(uses, termKeys(terms)...)
+}
+
+func termKeys(terms []selector.Term) []keyUse {
+	var uses []keyUse
+	for _, term := range terms {
+		for _, r := range term.Requirements {
+			uses = append(uses, keyUse{key: r.Key, path: r.Path.Key("key")})
+		}
+	}
+	return uses
+}
+
+func topologyKeys(spec *corev1.PodSpec) []keyUse {
+	var uses []keyUse
+	for term := range validate.PodTerms(spec) {
+		uses = append(uses, keyUse{key: term.TopologyKey, path: term.Path.Key("topologyKey")})
+	}
+	return uses
+}
+
+// masterTolerations returns those of a pod that does not tolerate the successor.
+func masterTolerations(spec *corev1.PodSpec) []keyUse {
+	var uses []keyUse
+	for i, toleration := range spec.Tolerations {
+		switch {
+		case toleration.Key == master:
+			uses = append(uses, keyUse{key: master, path: source.Keys("tolerations").Index(i).Key("key")})
+		case toleration.Key == successors[master] || toleration.Key == "" && toleration.Effect != corev1.TaintEffectNoExecute:
+			return nil
+		}
+	}
+	return uses
+}
+
+func anyPool(pass *analysis.Pass, test func(*inventory.Pool) bool) bool {
+	return pass.Cluster != nil && slices.ContainsFunc(pass.Cluster.Pools, test)
+}
+
+func hasLabel(key string) func(*inventory.Pool) bool {
+	return func(pool *inventory.Pool) bool {
+		_, fixed := pool.Labels[key]
+		_, chosen := pool.Choices[key]
+		return fixed || chosen || slices.Contains(pool.ZoneKeys, key)
+	}
+}
+
+func hasTaint(key string) func(*inventory.Pool) bool {
+	return func(pool *inventory.Pool) bool {
+		return slices.ContainsFunc(pool.Taints, func(taint corev1.Taint) bool { return taint.Key == key })
+	}
+}
