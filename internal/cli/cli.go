@@ -40,6 +40,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		newLintCommand(),
 		newDepsCommand(),
 		newRenderCommand(),
+		newNodesCommand(),
 		newRulesCommand(),
 		newPolicyCommand(),
 		newInitCommand(),

@@ -32,6 +32,9 @@ func currentKey(key string) string {
 	return key
 }
 
+// IsOlderKey reports whether the key is the beta twin of a well-known label.
+func IsOlderKey(key string) bool { return currentKey(key) != key }
+
 func newPool(name string, span source.Span) *Pool {
 	return &Pool{Name: name, Span: span, Labels: map[string]string{}, Allocatable: corev1.ResourceList{}}
 }

@@ -162,3 +162,6 @@ func newestKubelet(nodes []*snapshotNode) string {
 	}
 	return newest.String()
 }
+
+// IsPoolLabel reports whether the key is one that names a node's pool.
+func IsPoolLabel(key string) bool { return slices.Contains(poolLabels, key) }

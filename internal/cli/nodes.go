@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/inventory/drift"
+	"github.com/schedlint/schedlint/internal/inventory/fold"
+	"github.com/schedlint/schedlint/internal/plan"
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/words"
+)
+
+type nodesFlags struct {
+	against, name          string
+	keepNames, closedWorld bool
+}
+
+func newNodesCommand() *cobra.Command {
+	var flags nodesFlags
+	command := &cobra.Command{
+		Use:   "nodes FILE...",
+		Short: "Print an inventory as compact pools, or compare it with real nodes",
+		Long: `Print an inventory as compact pools, or compare it with real nodes.
+
+A FILE holds an Inventory, Node objects, Karpenter NodePools, an eksctl
+ClusterConfig or a kind Cluster; - is standard input. Several are merged.`,
+		Example: `  kubectl get nodes -o yaml | schedlint nodes - --name prod > clusters/prod.yaml
+  kubectl get nodes -o yaml | schedlint nodes clusters/prod.yaml --against -`,
+		RunE: flags.run,
+	}
+	command.Flags().StringVar(&flags.against, "against", "", "report drift from the Node objects in `SNAPSHOT`, with exit status 1")
+	command.Flags().StringVar(&flags.name, "name", "", "`NAME` of the cluster (default: as in the files)")
+	command.Flags().BoolVar(&flags.keepNames, "keep-names", false, "list the node names of labelled pools too")
+	command.Flags().BoolVar(&flags.closedWorld, "closed-world", false, "read Node objects literally, with their cordons and passing taints")
+	return command
+}
+
+func (f *nodesFlags) run(command *cobra.Command, files []string) (err error) {
+	request := plan.Request{Nodes: files, OtherPaths: []string{f.against}}
+	switch asFile := slices.Contains(files, "-"); {
+	case len(files) == 0:
+		return errors.New("name an inventory file, or - for standard input; see schedlint nodes --help")
+	case asFile && f.against == "-":
+		return errors.New("standard input can be the inventory or the snapshot, not both")
+	case asFile || f.against == "-":
+		if request.Stdin, err = readStdin(command); err != nil {
+			return err
+		}
+	}
+	setting, err := plan.Setting(request)
+	if err != nil {
+		return err
+	}
+	declared := loadInventory(setting, files, inventory.Options{Name: f.name, ClosedWorld: f.closedWorld})
+	var snapshot *inventory.Cluster
+	if f.against != "" {
+		snapshot = loadInventory(setting, []string{f.against}, inventory.Options{ClosedWorld: f.closedWorld || declared != nil && declared.ClosedWorld})
+	}
+	for _, fault := range setting.Faults {
+		fmt.Fprintln(command.ErrOrStderr(), "schedlint:", atPlace(setting, fault.Span, fault.Message))
+	}
+	switch {
+	case len(setting.Faults) > 0:
+		return exitUnchecked
+	case snapshot != nil:
+		return reportDrift(command.OutOrStdout(), setting, declared, snapshot)
+	}
+	text, err := fold.Cluster(declared, f.keepNames).Marshal()
+	if err == nil {
+		_, err = command.OutOrStdout().Write(text)
+	}
+	return err
+}
+
+// loadInventory adds what is wrong to the plan's faults, and is then nil.
+func loadInventory(setting *plan.Plan, files []string, options inventory.Options) *inventory.Cluster {
+	options.Stdin = setting.Stdin
+	for _, file := range files {
+		options.Files = append(options.Files, setting.Abs(file))
+	}
+	cluster, err := inventory.Load(setting.Env.Tree, options)
+	setting.Fail(err, source.Span{})
+	return cluster
+}
+
+func reportDrift(out io.Writer, setting *plan.Plan, declared, snapshot *inventory.Cluster) error {
+	nodes := 0
+	for _, pool := range snapshot.Pools {
+		nodes += len(pool.Nodes)
+	}
+	if nodes == 0 {
+		return errors.New("--against: expected Node objects, as kubectl get nodes -o yaml prints them")
+	}
+	drifts := drift.Compare(declared, snapshot)
+	for _, each := range drifts {
+		fmt.Fprintln(out, atPlace(setting, each.Span, each.Message))
+	}
+	_, err := fmt.Fprintf(out, "Compared %s with %s: %s.\n", report.Sanitize(declared.Name), words.Count(nodes, "node"), words.Count(len(drifts), "difference"))
+	if err == nil && len(drifts) > 0 {
+		return exitFindings
+	}
+	return err
+}
+
+func atPlace(setting *plan.Plan, span source.Span, message string) string {
+	span.File = setting.Env.Tree.Display(span.File)
+	return report.Sanitize((&source.Error{Span: span, Message: message}).Error())
+}

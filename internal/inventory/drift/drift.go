@@ -1,0 +1,157 @@
+// Package drift finds where declared pools no longer describe a cluster's real nodes.
+package drift
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/words"
+)
+
+// Drift is one difference, at the line of the pool or else of the node.
+type Drift struct {
+	Span    source.Span
+	Message string
+}
+
+// listedNodes is how many nodes a message names.
+const listedNodes = 3
+
+// Compare holds each named node of the snapshot against the declared pool that it is most like.
+func Compare(declared, snapshot *inventory.Cluster) []Drift {
+	var nodesOf []*observed
+	found := map[*inventory.Pool]*observed{}
+	for _, pool := range declared.Pools {
+		found[pool] = &observed{pool: pool, differing: map[string][]string{}}
+		nodesOf = append(nodesOf, found[pool])
+	}
+	var strays []*inventory.Pool
+	for _, actual := range snapshot.Pools {
+		if len(actual.Nodes) == 0 {
+			continue
+		}
+		matches := nearest(declared.Pools, actual)
+		if len(matches) == 0 {
+			strays = append(strays, actual)
+			continue
+		}
+		for _, node := range actual.Nodes {
+			best := slices.MinFunc(matches, func(a, b match) int { return found[a.pool].reluctance(node) - found[b.pool].reluctance(node) })
+			found[best.pool].add(node, best.differences)
+		}
+	}
+	var drifts []Drift
+	if ours, theirs := minor(declared.Version), minor(snapshot.Version); ours != "" && theirs != "" && ours != theirs {
+		drifts = append(drifts, Drift{Message: fmt.Sprintf("%s declares Kubernetes %s, and its kubelets run %s", declared.Name, ours, theirs)})
+	}
+	for _, each := range nodesOf {
+		drifts = append(drifts, each.drifts()...)
+	}
+	if declared.Incomplete {
+		return drifts
+	}
+	return append(drifts, undeclared(strays)...)
+}
+
+func minor(text string) string {
+	parsed, err := version.ParseGeneric(text)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d", parsed.Major(), parsed.Minor())
+}
+
+// observed is the real nodes that one declared pool stands for.
+type observed struct {
+	pool  *inventory.Pool
+	nodes []string
+	// differing holds the nodes that show each of the differences.
+	differences []string
+	differing   map[string][]string
+}
+
+// reluctance orders pools that suit a node equally: one that lists it, one that
+// is short of nodes, one that has room.
+func (o *observed) reluctance(node inventory.Node) int {
+	switch {
+	case slices.Contains(o.pool.Nodes, node):
+		return 0
+	case len(o.nodes) < o.pool.Min:
+		return 1
+	case len(o.nodes) < o.pool.Max:
+		return 2
+	}
+	return 3
+}
+
+func (o *observed) add(node inventory.Node, differences []string) {
+	o.nodes = append(o.nodes, node.Name)
+	for _, difference := range differences {
+		if o.differing[difference] == nil {
+			o.differences = append(o.differences, difference)
+		}
+		o.differing[difference] = append(o.differing[difference], node.Name)
+	}
+}
+
+func (o *observed) drifts() []Drift {
+	var drifts []Drift
+	pool := o.pool
+	say := func(format string, args ...any) {
+		drifts = append(drifts, Drift{pool.Span, "pool " + pool.Name + ": " + fmt.Sprintf(format, args...)})
+	}
+	where := ""
+	if len(pool.Zones) == 1 {
+		where = " in " + pool.Zones[0]
+	}
+	switch count := len(o.nodes); {
+	case count >= pool.Min && count <= pool.Max:
+		listed, actual := sets.New[string](), sets.New(o.nodes...)
+		for _, node := range pool.Nodes {
+			listed.Insert(node.Name)
+		}
+		if gone := sets.List(listed.Difference(actual)); len(gone) > 0 {
+			say("lists %s, and has %s instead", words.List(gone, listedNodes), words.List(sets.List(actual.Difference(listed)), listedNodes))
+		}
+	case pool.Min == pool.Max:
+		say("has %s%s, not %d", words.Count(count, "node"), where, pool.Min)
+	case count < pool.Min:
+		say("has %s%s, below its minimum of %d", words.Count(count, "node"), where, pool.Min)
+	default:
+		say("has %s%s, above its maximum of %d", words.Count(count, "node"), where, pool.Max)
+	}
+	for _, difference := range o.differences {
+		say("%s (on %s)", difference, words.List(o.differing[difference], listedNodes))
+	}
+	return drifts
+}
+
+// undeclared reports the nodes that are like no pool, once for each name of a pool.
+func undeclared(strays []*inventory.Pool) []Drift {
+	var firsts []*inventory.Pool
+	nodes := map[string][]string{}
+	for _, pool := range strays {
+		name := pool.LabelledName()
+		if nodes[name] == nil {
+			firsts = append(firsts, pool)
+		}
+		for _, node := range pool.Nodes {
+			nodes[name] = append(nodes[name], node.Name)
+		}
+	}
+	drifts := make([]Drift, len(firsts))
+	for i, pool := range firsts {
+		name := pool.LabelledName()
+		message := "no declared pool is like " + words.List(nodes[name], listedNodes)
+		if name != "" {
+			message = fmt.Sprintf("pool %s is not declared; it has %s", name, words.Count(len(nodes[name]), "node"))
+		}
+		drifts[i] = Drift{pool.Span, message}
+	}
+	return drifts
+}

@@ -1,0 +1,120 @@
+package drift
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+)
+
+// match is a declared pool, and how some like nodes differ from it.
+type match struct {
+	pool        *inventory.Pool
+	differences []string
+}
+
+// nearest returns the pools that the nodes are most like. Those that claim the
+// nodes by name come first. Without such a claim, nodes of a labelled pool
+// belong only where every declared label holds.
+func nearest(pools []*inventory.Pool, actual *inventory.Pool) []match {
+	claiming := slices.DeleteFunc(slices.Clone(pools), func(pool *inventory.Pool) bool { return !claims(pool, actual) })
+	claimed := len(claiming) > 0
+	if claimed {
+		pools = claiming
+	}
+	var best []match
+	for _, pool := range pools {
+		wrong := wrongLabels(pool, actual)
+		if !claimed && len(wrong) > 0 && actual.LabelledName() != "" {
+			continue
+		}
+		candidate := match{pool, slices.Concat(wrong, surplusLabels(pool, actual), taintDifferences(pool, actual), resourceDifferences(pool, actual))}
+		switch {
+		case len(best) == 0 || len(candidate.differences) < len(best[0].differences):
+			best = []match{candidate}
+		case len(candidate.differences) == len(best[0].differences):
+			best = append(best, candidate)
+		}
+	}
+	return best
+}
+
+func claims(pool, actual *inventory.Pool) bool {
+	return pool.Name == actual.Name || pool.LabelledName() == actual.Name ||
+		len(actual.Nodes) == 1 && slices.Contains(pool.Nodes, actual.Nodes[0])
+}
+
+// wrongLabels are declared labels that the nodes lack, or have with another value.
+func wrongLabels(pool, actual *inventory.Pool) []string {
+	var differences []string
+	for _, key := range pool.Keys() {
+		declared, _ := pool.Offers(key)
+		if slices.Contains(pool.ZoneKeys, key) {
+			declared.Values = slices.Compact(slices.Sorted(slices.Values(pool.Zones)))
+		}
+		value, has := actual.Labels[key]
+		switch {
+		case inventory.IsOlderKey(key) || key == corev1.LabelHostname: // the current key speaks for its twin
+		case !has && (key == corev1.LabelOSStable || key == corev1.LabelArchStable): // only a Node written by hand lacks these
+		case has && !declared.Allows(value):
+			differences = append(differences, fmt.Sprintf("the label %s is %q, and declared as %s", key, value, declared))
+		case !has && !declared.Optional:
+			differences = append(differences, fmt.Sprintf("the label %s is missing, and declared as %s", key, declared))
+		}
+	}
+	return differences
+}
+
+// surplusLabels are labels that someone put on the nodes, and the pool does not know.
+func surplusLabels(pool, actual *inventory.Pool) []string {
+	var differences []string
+	keys := pool.Keys()
+	for _, key := range actual.Keys() {
+		routine := inventory.PlatformLabel(key) && key != corev1.LabelTopologyZone
+		if !routine && !slices.Contains(keys, key) && !pool.IsOpen(key) {
+			differences = append(differences, fmt.Sprintf("the label %s=%s is not declared", key, actual.Labels[key]))
+		}
+	}
+	return differences
+}
+
+func taintDifferences(pool, actual *inventory.Pool) []string {
+	var differences []string
+	for _, taint := range pool.Taints {
+		if !slices.Contains(actual.Taints, taint) {
+			differences = append(differences, "the taint "+taint.ToString()+" is missing")
+		}
+	}
+	for _, taint := range actual.Taints {
+		if !slices.Contains(pool.Taints, taint) {
+			differences = append(differences, "the taint "+taint.ToString()+" is not declared")
+		}
+	}
+	return differences
+}
+
+func resourceDifferences(pool, actual *inventory.Pool) []string {
+	var differences []string
+	for _, name := range slices.Sorted(maps.Keys(pool.Allocatable)) {
+		declared := pool.Allocatable[name]
+		has, listed := actual.Allocatable[name]
+		// Where machines are chosen to suit the pods, an amount is only a ceiling.
+		within := pool.Unlisted == inventory.AllUnchecked && has.Cmp(declared) <= 0
+		if !within && !inventory.SameAmount(name, declared, has) && (listed || isExtended(name)) {
+			differences = append(differences, fmt.Sprintf("allocatable %s is %s, and declared as %s", name, &has, &declared))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(actual.Allocatable)) {
+		has := actual.Allocatable[name]
+		if _, declared := pool.Allocatable[name]; !declared && isExtended(name) && !has.IsZero() && pool.Unlisted != inventory.AllUnchecked {
+			differences = append(differences, fmt.Sprintf("allocatable %s is %s, and not declared", name, &has))
+		}
+	}
+	return differences
+}
+
+func isExtended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }
