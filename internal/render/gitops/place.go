@@ -137,7 +137,8 @@ func (j *job) inText(p place) place {
 	}
 }
 
-// embeddedAt parses the text at a location, with its true lines and columns.
+// embeddedAt parses the text at a location, with its true lines and columns. It
+// reads the file rather than the value, in which variables may have been filled.
 func (j *job) embeddedAt(location source.Location) (document source.Document, found bool) {
 	document, err := j.texts.DocumentAt(location.File, location.Line)
 	if err != nil || document.Root == nil {
@@ -155,7 +156,10 @@ func (j *job) embeddedAt(location source.Location) (document source.Document, fo
 	for line := range strings.Count(strings.TrimRight(block.Value, "\n"), "\n") + 1 {
 		text.WriteString(j.texts.Line(location.File, block.Line+1+line) + "\n")
 	}
-	lines := strings.Replace(text.String(), "---", "   ", strings.Count(block.Value[:min(3, len(block.Value))], "---"))
+	lines := text.String()
+	if strings.HasPrefix(block.Value, "---") { // a document's start only in the first column
+		lines = strings.Replace(lines, "---", "", 1)
+	}
 	document, err = source.Section{Text: []byte(lines), LinesBefore: block.Line}.Parse(location.File, j.env.Tree.Limits)
 	return document, err == nil && document.Root != nil
 }

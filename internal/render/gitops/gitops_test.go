@@ -1,0 +1,152 @@
+package gitops_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/render/build"
+	"github.com/schedlint/schedlint/internal/render/discover"
+	"github.com/schedlint/schedlint/internal/render/gitops"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// TestCases searches each archive in testdata, beside the files of shared.txtar,
+// and compares what its releases deploy with the lines after "want:" in its comment:
+//
+//	NAMESPACE/POD disk=VALUE at LINE   a Pod, and where its nodeSelector.disk is written
+//	elsewhere|broken at LINE TEXT      a problem; … stands for any text
+//	unseen TEXT                        values that cannot be read
+//	renders N                          the renders of releases that it took
+//
+// A line is named by a comment "# =NAME" on it.
+func TestCases(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) == "shared.txtar" }) {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			archive := parse(t, path)
+			env := write(t, append(parse(t, "testdata/shared.txtar").Files, archive.Files...))
+			releases, renders := deploy(t, env)
+			got := describe(env, releases)
+			_, wanted, _ := strings.Cut(string(archive.Comment), "want:\n")
+			if strings.Contains(wanted, "\nrenders ") {
+				got = append(got, fmt.Sprint("renders ", renders))
+			}
+			for want := range strings.Lines(wanted) {
+				pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), "…", ".*") + "$")
+				if at := slices.IndexFunc(got, pattern.MatchString); at >= 0 {
+					got = slices.Delete(got, at, at+1)
+				} else {
+					t.Errorf("missing: %s", want)
+				}
+			}
+			for _, line := range got {
+				t.Errorf("surplus: %s", line)
+			}
+		})
+	}
+}
+
+func parse(t testing.TB, path string) *txtar.Archive {
+	archive, err := txtar.ParseFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return archive
+}
+
+func write(t testing.TB, files []txtar.File) render.Env {
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	folder, err := txtar.FS(&txtar.Archive{Files: files})
+	if err == nil {
+		err = os.CopyFS(root, folder)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	tree := source.NewTree(source.Scope{Base: root, Roots: []string{root}, Limits: source.DefaultLimits()})
+	return render.Env{Tree: tree, WorkingFolder: root}
+}
+
+// deploy renders in rounds, as the driver does.
+func deploy(t testing.TB, env render.Env) (releases []render.Target, renders int) {
+	waiting, _, err := discover.Search(env.Tree, env.WorkingFolder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var rendered []gitops.Rendered
+	for len(waiting) > 0 {
+		for _, target := range waiting {
+			output := build.Render(env, target).Output
+			rendered = append(rendered, gitops.Rendered{Target: target, Output: &output})
+		}
+		releases = gitops.Expand(rendered)
+		waiting = slices.DeleteFunc(slices.Clone(releases), func(target render.Target) bool {
+			return slices.ContainsFunc(rendered, func(each gitops.Rendered) bool { return reflect.DeepEqual(each.Target, target) })
+		})
+		if renders += len(waiting); renders > 200 {
+			t.Fatal("the rounds do not end")
+		}
+	}
+	return releases, renders
+}
+
+func describe(env render.Env, releases []render.Target) (lines []string) {
+	texts := source.NewTexts(env.Tree, nil)
+	name := func(span source.Span) string {
+		if _, label, named := strings.Cut(texts.Line(span.File, span.Line), "# ="); named {
+			return label
+		}
+		return fmt.Sprintf("%s:%d", env.Tree.Display(span.File), span.Line)
+	}
+	disk := source.Keys("spec", "nodeSelector", "disk")
+	for _, target := range releases {
+		rendering := build.Render(env, target)
+		for index, object := range rendering.Objects {
+			if object.Kind == "Pod" {
+				location := rendering.Trace([]render.Query{{Object: index, Path: disk}})[0]
+				lines = append(lines, fmt.Sprintf("%s/%s disk=%s at %s", object.Namespace, object.Name, valueAt(env, object, disk), name(location.Span)))
+			}
+		}
+		for _, problem := range rendering.Problems {
+			line := fmt.Sprintf("%s at %s %s", map[bool]string{true: "elsewhere", false: "broken"}[problem.NotAtHand], name(problem.Span), problem.Message)
+			if problem.Remote != nil {
+				line += fmt.Sprintf(" [%s|%s|%s]", problem.Remote.URL, problem.Remote.Chart, problem.Remote.Version)
+			}
+			lines = append(lines, line)
+		}
+		for _, unseen := range rendering.Unseen {
+			lines = append(lines, "unseen "+unseen)
+		}
+	}
+	return lines
+}
+
+func valueAt(env render.Env, object *manifest.Object, path source.Path) string {
+	documents, _ := source.ParseYAML("", object.JSON, env.Tree.Limits)
+	field, _ := documents[0].Find(path)
+	return field.Value.Value
+}
+
+func BenchmarkExpand(b *testing.B) {
+	var text strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&text, "---\n{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: app-%d}, spec: {chartRef: {kind: OCIRepository, name: app-%d}}}\n", i, i)
+		fmt.Fprintf(&text, "---\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: app-%d}, spec: {url: 'oci://registry.example/app'}}\n", i)
+	}
+	env := write(b, []txtar.File{{Name: "apps.yaml", Data: []byte(text.String())}})
+	target := render.Target{Kind: render.Manifests, Path: filepath.Join(env.WorkingFolder, "apps.yaml")}
+	output := build.Render(env, target).Output
+	for b.Loop() {
+		gitops.Expand([]gitops.Rendered{{Target: target, Output: &output}})
+	}
+}
