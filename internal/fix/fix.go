@@ -78,7 +78,7 @@ func (f fixer) editFile(path string, fixes []result.Fix) ([]result.Fix, error) {
 	if err != nil {
 		return nil, err
 	}
-	edited, applied := edit(data, fixes)
+	edited, applied := edit(data, withoutRepeatedKeys(data, fixes, f.tree.Limits))
 	if len(applied) == 0 {
 		return nil, nil
 	}

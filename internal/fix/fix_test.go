@@ -46,6 +46,17 @@ func TestEditLeavesAlone(t *testing.T) {
 	}
 }
 
+func TestNoFixRepeatsAKey(t *testing.T) {
+	const text = "a: 1\n---\nkey: 1\nKey: 2\nother: {Key: 3, VALUE: 4, Value: 5}\nmerged: {<<: {key: 1}, KEY: 2}\n"
+	lone := safe("", 5, 9, "Key", "key")
+	fixes := []result.Fix{
+		safe("", 4, 1, "Key", "key"), lone, lone, safe("", 5, 17, "VALUE", "value"), safe("", 5, 27, "Value", "value"), safe("", 6, 24, "KEY", "key"),
+	}
+	if got := withoutRepeatedKeys([]byte(text), fixes, source.DefaultLimits()); len(got) != 2 || got[0] != lone {
+		t.Errorf("got %v", got)
+	}
+}
+
 func FuzzEditCanBeUndone(f *testing.F) {
 	f.Add([]byte("\xef\xbb\xbfa: in\r\n"), 1, 4, "in")
 	f.Add([]byte("\xff\xfei\x00n\x00"), 1, 1, "in")
