@@ -75,15 +75,16 @@ type lack struct {
 
 func reportStray(pass *analysis.Pass, w *workload.Workload, peers []*workload.Workload) {
 	own := &w.Template.Spec
-	// One that chooses its own nodes is meant to run elsewhere.
-	if len(selectorOf(own)) > 0 || len(requiredTermsOf(own)) > 0 || own.NodeName != "" {
+	selector, terms := sharedBy(peers, selectorOf), sharedBy(peers, requiredTermsOf)
+	// One that chooses other nodes is meant to run elsewhere.
+	if own.NodeName != "" || !isSubset(selectorOf(own), selector) || !isSubset(requiredTermsOf(own), terms) {
 		return
 	}
 	var lacks []lack
-	if shared := sharedBy(peers, selectorOf); len(shared) > 0 {
-		lacks = append(lacks, lack{source.Keys("nodeSelector"), "the nodeSelector " + strings.Join(shared, ",")})
+	if len(selector) > 0 && len(selectorOf(own)) == 0 {
+		lacks = append(lacks, lack{source.Keys("nodeSelector"), "the nodeSelector " + strings.Join(selector, ",")})
 	}
-	if shared := sharedBy(peers, requiredTermsOf); len(shared) > 0 {
+	if len(terms) > 0 && len(requiredTermsOf(own)) == 0 {
 		lacks = append(lacks, lack{source.Keys("affinity", "nodeAffinity"), "the required node affinity"})
 	}
 	if shared := sharedBy(peers, toleratedBy); len(shared) > 0 && len(toleratedBy(own)) == 0 {
@@ -108,11 +109,17 @@ func sharedBy[T any](workloads []*workload.Workload, items func(*corev1.PodSpec)
 	shared := slices.Clone(items(&workloads[0].Template.Spec))
 	for _, w := range workloads[1:] {
 		others := items(&w.Template.Spec)
-		shared = slices.DeleteFunc(shared, func(item T) bool {
-			return !slices.ContainsFunc(others, func(other T) bool { return reflect.DeepEqual(item, other) })
-		})
+		shared = slices.DeleteFunc(shared, func(item T) bool { return !holds(others, item) })
 	}
 	return shared
+}
+
+func holds[T any](items []T, item T) bool {
+	return slices.ContainsFunc(items, func(other T) bool { return reflect.DeepEqual(item, other) })
+}
+
+func isSubset[T any](part, whole []T) bool {
+	return !slices.ContainsFunc(part, func(item T) bool { return !holds(whole, item) })
 }
 
 // isPlatform reports whether a label says what an image needs, not where its owner wants it.

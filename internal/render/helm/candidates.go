@@ -165,7 +165,9 @@ func (t *tracer) choosersFor(asked *question) []*candidate {
 	}))
 }
 
-func isPreset(path source.Path) bool { return strings.Contains(strings.ToLower(path.String()), "preset") }
+func isPreset(path source.Path) bool {
+	return strings.Contains(strings.ToLower(path.String()), "preset")
+}
 
 func nudging(candidates []*candidate) []*candidate {
 	for _, each := range candidates {

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -95,9 +94,7 @@ func (in *installation) configure(v variant) (*configuration, error) {
 		merged, err = chartutil.CoalesceValues(root, user)
 	}
 	if err != nil {
-		// Helm's message ends with the value.
-		mismatch, _, _ := strings.Cut(err.Error(), ": ")
-		return nil, errors.New(mismatch + ": the values of a dependency must be a map")
+		return nil, in.mismatch(err)
 	}
 	configured := &configuration{values: merged}
 	var visit func(*chart.Chart, source.Path, map[string]any)
@@ -115,6 +112,20 @@ func (in *installation) configure(v variant) (*configuration, error) {
 	}
 	visit(root, nil, merged)
 	return configured, nil
+}
+
+// mismatch rewords Helm's one complaint about merging, which quotes the value.
+func (in *installation) mismatch(err error) error {
+	name, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "type mismatch on "), ": ")
+	span := in.home(in.root).Span
+	for _, set := range append([]*valueSet{in.root.defaults}, in.layers...) {
+		if _, given := set.Values[name]; given {
+			if location, editable := locateValue(set, source.Keys(name), source.Key); editable {
+				span = location.Span
+			}
+		}
+	}
+	return source.Errorf(span, "the values of the dependency %s must be a map", name)
 }
 
 // assemble returns a chart for Helm to change at will. Helm copies a chart for

@@ -4,7 +4,6 @@ package helm
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,11 +73,6 @@ func TestCorpusSameAsHelmTemplate(t *testing.T) {
 		}
 	}
 	t.Logf("%d charts, %d refused by both; %d objects, %d of them identical; %d pod templates", charts, refused, objects, identical, pods)
-}
-
-func decoded(object *manifest.Object) (tree any) {
-	_ = json.Unmarshal(object.JSON, &tree) // it is valid
-	return tree
 }
 
 // podSpecs returns the paths of the maps that hold a list of containers.

@@ -4,6 +4,8 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,10 +13,12 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
 
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -117,4 +121,46 @@ func checkSameAsPlain(t *testing.T, env render.Env, release Release) {
 	if len(got) != len(want) {
 		t.Errorf("%s: %d files, want %d", release.Chart, len(got), len(want))
 	}
+}
+
+func metadata(name string, more ...string) string {
+	return "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n" + strings.Join(more, "\n")
+}
+
+// pod returns a template whose pod spec ends with the given lines, the first of them line 6.
+func pod(name, spec string) string {
+	return "apiVersion: v1\nkind: Pod\nmetadata:\n  name: " + name + "\nspec:\n" + strings.TrimPrefix(spec, "\n") + "\n"
+}
+
+// passThrough copies a key of the values into a pod spec.
+func passThrough(key string) string {
+	return "  {{- with .Values." + key + " }}\n  " + key[strings.LastIndex(key, ".")+1:] + ":\n    {{- toYaml . | nindent 4 }}\n  {{- end }}\n"
+}
+
+// renderChart renders the folder "chart", which gets a Chart.yaml if it has none,
+// with those of common.yaml and prod.yaml that exist.
+func renderChart(t testing.TB, given files, options render.HelmOptions) (render.Env, render.Rendering) {
+	t.Helper()
+	env := write(t, files{"chart/Chart.yaml": metadata("shop")}, given)
+	for _, name := range []string{"common.yaml", "prod.yaml"} {
+		if _, exists := given[name]; exists {
+			options.ValueFiles = append(options.ValueFiles, filepath.Join(env.WorkingFolder, name))
+		}
+	}
+	return env, Render(env, render.Target{Kind: render.Helm, Path: filepath.Join(env.WorkingFolder, "chart"), Helm: options})
+}
+
+// spell returns a span as file:line.
+func spell(env render.Env, span source.Span) string {
+	return fmt.Sprintf("%s:%d", env.Tree.Display(span.File), span.Line)
+}
+
+func utf16Text(text string) string {
+	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text) // any text encodes
+	return encoded
+}
+
+func decoded(object *manifest.Object) (tree any) {
+	_ = json.Unmarshal(object.JSON, &tree) // it is valid
+	return tree
 }

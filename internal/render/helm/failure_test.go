@@ -1,0 +1,128 @@
+package helm
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+const secret = "hunter2secret"
+
+// checkProblem wants one problem, whose "file:line: message" matches a pattern and holds no secret.
+func checkProblem(t *testing.T, env render.Env, got render.Rendering, pattern string) {
+	t.Helper()
+	if len(got.Problems) != 1 {
+		t.Fatalf("got %v", got.Problems)
+	}
+	text := spell(env, got.Problems[0].Span) + ": " + got.Problems[0].Message
+	if !regexp.MustCompile(pattern).MatchString(text) || strings.Contains(text, secret[:7]) {
+		t.Errorf("got %q, want %q", text, pattern)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	const schema = "chart/values.schema.json"
+	dependent := func(entry string) string { return metadata("shop", "dependencies:", "  - "+entry) }
+	for pattern, given := range map[string]files{
+		`^chart/templates/web.yaml:6: function "nope" not defined`:                     {web: pod("web", "{{ nope }}")},
+		`^chart/templates/web.yaml:6: give a name$`:                                    {web: pod("web", `{{ required "give a name" .Values.name }}`)},
+		`^chart/templates/NOTES.txt:1: no good$`:                                       {"chart/templates/NOTES.txt": `{{ fail "no good" }}`},
+		`^chart/templates/_helpers.tpl:2: at <.Values.a.b>: nil pointer.*web.yaml:6\)`: {web: pod("web", `{{ include "x" . }}`), helpers: "{{ define \"x\" }}\n{{ .Values.a.b }}{{ end }}"},
+		`^chart/templates/web.yaml:10: .*not valid YAML`:                               {web: pod("web", "{{/*\n\n*/}}\n  a: 1\n  b: c: d")},
+		`^chart/templates/web.yaml:1: .*not a map`:                                     {web: "words"},
+		`^chart/templates/web.yaml:1: .*error parsing ip`:                              {web: `{{ genSelfSignedCert "a" (list "x") nil 1 }}`},
+		`^chart/Chart.yaml:3: .*version "one" is invalid`:                              {"chart/Chart.yaml": "apiVersion: v2\nname: shop\nversion: one"},
+		`^chart/Chart.yaml:2: .*mapping values`:                                        {"chart/Chart.yaml": "apiVersion: v2\nname: a: b\n"},
+		`^chart/Chart.yaml:4: the chart requires Kubernetes <1.20`:                     {"chart/Chart.yaml": metadata("shop", "kubeVersion: <1.20")},
+		`^chart/Chart.yaml:5: .*file://../gone does not exist`:                         {"chart/Chart.yaml": dependent("{name: db, version: 1.0.0, repository: 'file://../gone'}")},
+		`^chart/Chart.yaml:5: .*leads back`:                                            {"chart/Chart.yaml": dependent("{name: db, version: 1.0.0, repository: 'file://.'}")},
+		`^chart/Chart.yaml:1: charts/db.tgz: not a chart`:                              {"chart/charts/db.tgz": "text"},
+		`^chart/Chart.yaml:5: templates/a.yaml:2 of the chart db: no good`: {
+			"chart/Chart.yaml": dependent("{name: db, version: 1.0.0}"), "chart/charts/db.tgz": pack(files{"Chart.yaml": metadata("db"), "templates/a.yaml": "\n{{ fail \"no good\" }}"}),
+		},
+		`^chart/values.yaml:2: not valid YAML`:                   {defaults: "a: 1\nb: c: d"},
+		`^prod.yaml:1: values must be a map`:                     {"prod.yaml": secret},
+		`^prod.yaml:\d: not valid YAML: unknown anchor`:          {"prod.yaml": "password: *" + secret},
+		`^prod.yaml:1: .*no JSON form`:                           {"prod.yaml": "password: !!int " + secret},
+		`^prod.yaml:1: a map key must be text`:                   {"prod.yaml": "password: {{ " + secret + " }}"},
+		`^prod.yaml:1: nested more than 200 deep`:                {"prod.yaml": "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300)},
+		`^prod.yaml:\d+: .*limits.documentNodes`:                 {"prod.yaml": aliasBomb()},
+		`^chart/templates/web.yaml:1: bad password \(hidden\)`:   {web: `{{ fail (printf "bad password %s" .Values.a) }}`, "prod.yaml": "a: " + secret},
+		`^chart/templates/web.yaml:1: .*range can't iterate`:     {web: `{{ range .Values.password }}{{ end }}`, defaults: "password: " + secret},
+		`^chart/templates/web.yaml:1: at <tpl>: .*not defined`:   {web: `{{ tpl .Values.a . }}`, defaults: "a: '" + secret + " {{ nope }}'"},
+		`^chart/templates/web.yaml:6: .*unknown anchor`:          {web: pod("web", "  a: {{ .Values.a }}"), "prod.yaml": "a: '*" + secret + "'"},
+		`^prod.yaml:2: a.b\[0\] does not meet .*must match \^x$`: {schema: `{"properties": {"a": {"properties": {"b": {"items": {"pattern": "^x"}}}}}}`, "prod.yaml": "a:\n  b: [" + secret + "]"},
+		`^prod.yaml:2: .*additional properties 'b' not allowed`:  {schema: `{"properties": {"a": {}}, "additionalProperties": false}`, "prod.yaml": "a: 1\nb: 2"},
+		`^chart/values.schema.json:1: not a valid schema`:        {schema: `{"type": 3}`},
+		`^chart/values.schema.json:2: .*not followed`:            {schema: "{\n\"$ref\": \"other.json\"}", "chart/other.json": "{}"},
+		`^prod.yaml:2: .*db must be a map`:                       {"chart/charts/db/Chart.yaml": metadata("db"), "prod.yaml": "a: 1\ndb: " + secret},
+	} {
+		t.Run(pattern, func(t *testing.T) {
+			env, got := renderChart(t, given, render.HelmOptions{})
+			checkProblem(t, env, got, pattern)
+		})
+	}
+	env, got := renderChart(t, nil, render.HelmOptions{Set: []string{"password=a," + secret}})
+	checkProblem(t, env, got, "--set number 1")
+}
+
+func aliasBomb() string {
+	text := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 10; i++ {
+		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
+	}
+	return text
+}
+
+func TestSchemaReferenceIsNotFetched(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	defer server.Close()
+	for _, keyword := range []string{"$ref", "$schema"} {
+		env, got := renderChart(t, files{"chart/values.schema.json": fmt.Sprintf(`{%q: "%s/a.json"}`, keyword, server.URL), web: pod("web", "")}, render.HelmOptions{})
+		checkProblem(t, env, got, "not followed")
+		if requests.Load() > 0 || names(got) != "web" {
+			t.Errorf("%d requests, and the objects %q", requests.Load(), names(got))
+		}
+	}
+}
+
+func TestLinks(t *testing.T) {
+	outside := write(t, files{"Chart.yaml": metadata("db"), "text": secret}).WorkingFolder
+	for pattern, target := range map[string]string{"link: lies outside": filepath.Join(outside, "text"), "lies outside": outside, "leads back to itself": "."} {
+		env := write(t, files{"Chart.yaml": metadata("shop"), "templates/web.yaml": pod(`{{ .Files.Get "link" }}`, "")})
+		if err := os.Symlink(target, filepath.Join(env.WorkingFolder, "link")); err != nil {
+			t.Skip(err)
+		}
+		checkProblem(t, env, Render(env, render.Target{Path: env.WorkingFolder}), pattern)
+	}
+	env, got := renderChart(t, files{"chart/Chart.yaml": metadata("shop", "dependencies: [{name: db, version: 1.0.0, repository: 'file://"+filepath.ToSlash(outside)+"'}]")}, render.HelmOptions{})
+	checkProblem(t, env, got, "^chart/Chart.yaml:4: .*lies outside")
+}
+
+func TestLimits(t *testing.T) {
+	nested := files{"Chart.yaml": metadata("shop"), "templates/web.yaml": `# {{ repeat 2000 "x" }}`}
+	for range 4 {
+		nested = files{"Chart.yaml": metadata("shop"), "padding": strings.Repeat("x", 3000), "charts/inner.tgz": pack(nested)}
+	}
+	for pattern, lower := range map[string]func(*source.Limits){
+		"limits.chartSize":  func(limits *source.Limits) { limits.ChartSize = 10_000 },
+		"limits.chartFiles": func(limits *source.Limits) { limits.ChartFiles = 10 },
+		"limits.outputSize": func(limits *source.Limits) { limits.OutputSize = 1000 },
+	} {
+		env := write(t, nested)
+		lower(&env.Tree.Limits)
+		checkProblem(t, env, Render(env, render.Target{Path: env.WorkingFolder}), pattern)
+	}
+	env, got := renderChart(t, files{"chart/charts/db.tgz": pack(files{"Chart.yaml": metadata("db"), "../../a": ""})}, render.HelmOptions{})
+	checkProblem(t, env, got, "parent directory")
+}
