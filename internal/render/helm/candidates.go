@@ -132,9 +132,14 @@ func (t *tracer) partialSources(asked *question) []*candidate {
 	if len(asked.path) > len(asked.inquiry.reached) || isEmptyText(asked.text) {
 		return nil
 	}
-	return t.valuesWhere(func(l leaf) bool {
-		return len(l.text) > 1 && !l.isBoolean() && !asked.matches(l) && strings.Contains(strings.ToLower(asked.text), strings.ToLower(l.text))
+	named := asked.namedOnLine()
+	found := t.valuesWhere(func(l leaf) bool {
+		return (len(l.text) > 1 || named(l)) && !l.isBoolean() && !asked.matches(l) && strings.Contains(strings.ToLower(asked.text), strings.ToLower(l.text))
 	})
+	for _, each := range found {
+		each.asText = true
+	}
+	return found
 }
 
 // nudgesFor are the numbers and booleans that may reach a field through a function such as int or ternary.

@@ -25,6 +25,8 @@ type question struct {
 	// chosen is set when source does not hold the text, but selects literal, which does.
 	chosen  bool
 	literal *textSpan
+	// fragile holds the equal values whose mark broke the field instead of showing in it.
+	fragile []*candidate
 }
 
 // candidate is a place that a field may have come from.
@@ -41,6 +43,8 @@ type candidate struct {
 	addition func(id int) any
 	// nudge is set to try another value, where a mark would not survive.
 	nudge bool
+	// asText is set to mark a number as a string, since it is only a part of the field.
+	asText bool
 }
 
 func (c *candidate) identity() string {
@@ -53,6 +57,13 @@ func (t *tracer) findSources(questions []*question) {
 		t.experiment(slices.DeleteFunc(slices.Clone(questions), func(asked *question) bool { return asked.source != nil }), propose)
 	}
 	t.experiment(questions, t.choosersFor)
+	for _, asked := range questions {
+		if asked.source == nil && len(asked.fragile) > 0 {
+			// The field depends on an equal value. That is proof only if its line reads that value.
+			asked.source = asked.fragile[0]
+			asked.partial = len(asked.fragile) > 1 || !asked.namedOnLine()(leaf{path: asked.source.path})
+		}
+	}
 }
 
 // experiment finds out which of the proposed candidates, if any, gives each field.
@@ -102,6 +113,10 @@ func (t *tracer) sift(candidates []*candidate, questions []*question, suspects m
 			settled = append(settled, asked)
 		case !outcome.agrees(t.baseline, asked.inquiry.object, asked.path):
 			disturbed = append(disturbed, asked)
+			if only := candidates[0]; len(candidates) == 1 && only.set != nil && !only.nudge && !only.inText && only.text == asked.text &&
+				!slices.ContainsFunc(asked.fragile, func(c *candidate) bool { return c.identity() == only.identity() }) {
+				asked.fragile = append(asked.fragile, only)
+			}
 		}
 	}
 	if half := len(candidates) / 2; half > 0 {
@@ -203,6 +218,8 @@ func (c *candidate) changed(value any, id int) any {
 		return nudgedValue(value)
 	case c.inText:
 		return c.markedText(text, id)
+	case c.asText:
+		return c.text + mark(id)
 	}
 	return markedValue(value, id)
 }
