@@ -23,11 +23,11 @@ var (
 
 // Each of these means that something was not checked, and gives exit status 2.
 var (
-	RenderFailed   = &analysis.Analyzer{ID: "render-failed", Level: result.Error, Page: renderFailedPage}
-	NotRendered    = &analysis.Analyzer{ID: "not-rendered", Level: result.Error, Page: notRenderedPage}
-	InvalidSetup   = &analysis.Analyzer{ID: "invalid-setup", Level: result.Error, Page: invalidSetupPage}
-	NothingChecked = &analysis.Analyzer{ID: "nothing-checked", Level: result.Error, Page: nothingCheckedPage}
+	RenderFailed   = &analysis.Analyzer{ID: "render-failed", Level: result.Error, Page: renderFailedPage, AboutRun: true}
+	NotRendered    = &analysis.Analyzer{ID: "not-rendered", Level: result.Error, Page: notRenderedPage, AboutRun: true}
+	InvalidSetup   = &analysis.Analyzer{ID: "invalid-setup", Level: result.Error, Page: invalidSetupPage, AboutRun: true}
+	NothingChecked = &analysis.Analyzer{ID: "nothing-checked", Level: result.Error, Page: nothingCheckedPage, AboutRun: true}
 )
 
 // UnusedSuppression is about a suppression that does nothing.
-var UnusedSuppression = &analysis.Analyzer{ID: "unused-suppression", Level: result.Warning, Page: unusedSuppressionPage}
+var UnusedSuppression = &analysis.Analyzer{ID: "unused-suppression", Level: result.Warning, Page: unusedSuppressionPage, AboutRun: true}

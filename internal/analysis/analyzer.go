@@ -24,6 +24,8 @@ type Analyzer struct {
 	// NeedsInventory skips it when there is no cluster, and caps its findings
 	// at warnings when the inventory is incomplete.
 	NeedsInventory bool
+	// AboutRun marks a rule on what was checked, which cannot be suppressed.
+	AboutRun bool
 	// Run is nil for a rule that the driver reports itself.
 	Run func(*Pass)
 }

@@ -160,12 +160,15 @@ func (s *Set) Unused(isOn func(id string) bool) []source.Note {
 			// Its policy may be given to another run.
 		case fault != "":
 			notes = append(notes, source.Note{Span: each.span, Text: fault})
-		case !each.used && isOn(each.rule) && (each.chance == FullChance || each.chance == WithoutInventory && !rule.NeedsInventory):
+		case !each.used && isOn(each.rule) && (each.chance == FullChance || each.chance == WithoutInventory && !mayReadInventory(rule)):
 			notes = append(notes, source.Note{Span: each.span, Text: fmt.Sprintf("the suppression of %s suppresses nothing; remove it", each.rule)})
 		}
 	}
 	return notes
 }
+
+// mayReadInventory holds for every policy, since those do not declare it.
+func mayReadInventory(rule *analysis.Analyzer) bool { return rule.NeedsInventory || rule.Run == nil }
 
 // fault says why a directive has no effect, if it has none.
 func (s *Set) fault(d directive) string {
@@ -179,7 +182,7 @@ func (s *Set) fault(d directive) string {
 			hint = suggest.OneOf(d.rule, []string{nearest})
 		}
 		return fmt.Sprintf("the suppression has no effect: unknown rule %q; %s", d.rule, hint)
-	case rule.Run == nil:
+	case rule.AboutRun:
 		return fmt.Sprintf("the suppression has no effect: %s is about the run itself, and cannot be suppressed", d.rule)
 	case d.reason == "":
 		return fmt.Sprintf("the suppression of %s has no effect: it needs a reason after the rule", d.rule)

@@ -72,7 +72,7 @@ func TestMentionedInEveryEncoding(t *testing.T) {
 
 func newSet() *Set {
 	run := func(*analysis.Pass) {}
-	return NewSet([]*analysis.Analyzer{{ID: "offline", Run: run}, {ID: "online", Run: run, NeedsInventory: true}, {ID: "off", Run: run}, {ID: "render-failed"}})
+	return NewSet([]*analysis.Analyzer{{ID: "offline", Run: run}, {ID: "online", Run: run, NeedsInventory: true}, {ID: "off", Run: run}, {ID: "policy/deny"}, {ID: "render-failed", AboutRun: true}})
 }
 
 func unused(set *Set) (texts []string) {
@@ -98,6 +98,8 @@ func TestComments(t *testing.T) {
 		{"online why", "offline", WithoutInventory, false, ""},
 		{"offline why", "online", WithoutInventory, false, "suppresses nothing"},
 		{"offline why", "online", NoChance, false, ""},
+		{"policy/deny why", "policy/deny", FullChance, true, ""},
+		{"policy/deny why", "online", WithoutInventory, false, ""},
 		{"off why", "online", FullChance, false, ""},
 		{"policy/elsewhere why", "online", FullChance, false, ""},
 		{"online", "online", NoChance, false, "needs a reason"},
