@@ -1,0 +1,4 @@
+nodes: clusters/prod.yaml
+targets:
+  - helm: chart
+    values: [env/prod.yaml]

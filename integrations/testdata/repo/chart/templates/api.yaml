@@ -1,0 +1,15 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: api
+spec:
+  selector:
+    matchLabels: {app: api}
+  template:
+    metadata:
+      labels: {app: api}
+    spec:
+      containers:
+        - {name: api, image: registry.example/api:1}
+      nodeSelector:
+        {{- toYaml .Values.nodeSelector | nindent 8 }}

@@ -1,0 +1,2 @@
+nodeSelector:
+  disktype: ssd
