@@ -27,7 +27,7 @@ func runConflictingNodeSelector(pass *analysis.Pass) {
 		for _, fault := range outcome.Workload.Faults {
 			if fault.Class == validate.Conflict {
 				diagnostic := analysis.OfFault(outcome.Workload.Object, fault)
-				diagnostic.Level = cmp.Or(diagnostic.Level, lowered(outcome.Level()))
+				diagnostic.Level = cmp.Or(diagnostic.Level, outcome.Level())
 				pass.Report(diagnostic)
 			}
 		}
@@ -58,7 +58,7 @@ func blockedTerms(c chooser) analysis.Diagnostic {
 		against = "every required node term rules that out, with " + listed(expressions)
 	}
 	diagnostic := analysis.Diagnostic{
-		Level:    lowered(c.level),
+		Level:    c.level,
 		Message:  fmt.Sprintf("%s can match no node: %s wants %s, and %s", c.name, what, listed(labels), against),
 		Subjects: []*manifest.Object{c.object},
 		At:       c.site(primary.ValuePath()),

@@ -49,15 +49,6 @@ func renderedVolumes(pass *analysis.Pass) []workload.Decoded[corev1.PersistentVo
 	})
 }
 
-// lowered returns what a Diagnostic needs to have a level: nothing for an
-// error, so that the user's choice for the rule holds.
-func lowered(level result.Level) result.Level {
-	if level == result.Error {
-		return ""
-	}
-	return level
-}
-
 // listed spells requirements as "a, b and c".
 func listed(requirements []selector.Requirement) string {
 	const shown = 6

@@ -30,7 +30,7 @@ func runUnsatisfiableRequiredTerm(pass *analysis.Pass) {
 				diagnostic.Level = result.Warning
 				diagnostic.Message = c.name + " has a required node term that no node can match, so only its other terms count: " + diagnostic.Message
 			} else {
-				diagnostic.Level = lowered(c.level)
+				diagnostic.Level = c.level
 				diagnostic.Message = c.name + " can match no node: " + diagnostic.Message
 			}
 			pass.Report(diagnostic)

@@ -37,7 +37,9 @@ func (c checker) containers(spec *corev1.PodSpec) {
 const maxPort = 65535
 
 func (c checker) port(at source.Path, port corev1.ContainerPort, hostNetwork bool) {
-	c.between(at.Key("containerPort"), port.ContainerPort, 1, maxPort)
+	if port.ContainerPort != 0 || !c.Custom { // an operator may have a default
+		c.between(at.Key("containerPort"), port.ContainerPort, 1, maxPort)
+	}
 	c.between(at.Key("hostPort"), port.HostPort, 0, maxPort)
 	if port.Protocol != "" {
 		oneOf(c, at.Key("protocol"), port.Protocol, "TCP", "UDP", "SCTP")

@@ -12,14 +12,18 @@ import (
 // reaches the cluster.
 type Placeholder struct {
 	Path source.Path
-	// Text is as written, or Encrypted.
+	// Text is as written, or Encrypted. It is empty for a custom resource's
+	// own field within a constraint, which its operator turns into something.
 	Text string
 }
 
 // String says what is not known, as the reason for a verdict.
 func (p Placeholder) String() string {
-	if p.Text == Encrypted {
+	switch p.Text {
+	case Encrypted:
 		return fieldName(p.Path) + " is encrypted"
+	case "":
+		return fieldName(p.Path) + " is no field of Kubernetes' own"
 	}
 	return fieldName(p.Path) + " holds the placeholder " + variable().FindString(p.Text)
 }

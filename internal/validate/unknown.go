@@ -43,6 +43,9 @@ func (r *Reading) unknownField(name string, value *fastjson.Value) {
 	fault := Fault{Class: UnknownField, Path: r.here(), Part: source.Key}
 	strict := slices.ContainsFunc(r.within, func(e enclosing) bool { return constraintTypes[e.shape.Name()] })
 	switch {
+	case r.Custom && strict && g.advice == "": // an extension, such as Prometheus's additionalLabelSelectors
+		r.unread.add(r.at, &Placeholder{Path: fault.Path})
+		return
 	case r.Custom && !strict && (g.meant == nil || !isScheduling(g.meant[len(g.meant)-1:])):
 		return
 	case r.Custom && !strict:

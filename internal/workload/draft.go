@@ -30,6 +30,8 @@ type draft struct {
 	labelsPath source.Path
 	// operated is set when an operator completes the template out of sight.
 	operated bool
+	// inheritsTolerations is set when an object that is not at hand may give them.
+	inheritsTolerations bool
 	// openResources is set when requests or limits may be there that Pod does not show.
 	openResources bool
 	// refusals are the faults of the Pod, as against those of the template.
@@ -139,7 +141,11 @@ func (d *draft) finish(f *facts) {
 	maps.Copy(d.Pod.Labels, d.Template.Labels)
 	maps.Copy(d.Pod.Labels, d.labels)
 	d.omitUnread()
-	d.omitPerPodTerms()
+	d.omitUnseenLabelTerms()
+	if d.inheritsTolerations {
+		d.unknown("its tolerations may come from another object")
+		d.allowForAdditions()
+	}
 	d.tolerateArm(f)
 	if d.Controller == DaemonSet {
 		d.tolerateAsDaemon()

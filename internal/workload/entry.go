@@ -69,7 +69,17 @@ func (r *Reader) decoderFor(object *manifest.Object) decoder {
 	if read := builtInDecoder(object); read != nil {
 		return read
 	}
-	return factDecoder(object)
+	kind := groupKind{object.Group(), object.Kind}
+	if read := factDecoders[kind]; read != nil {
+		return read
+	}
+	if places := r.userPlaces[kind]; places != nil {
+		return placesDecoder(places)
+	}
+	if places := operators[kind]; places != nil {
+		return placesDecoder(places)
+	}
+	return shapeDecoder(object)
 }
 
 // decodeAs reads a whole object as a T.

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/schedlint/schedlint/internal/inventory"
-	"github.com/schedlint/schedlint/internal/manifest"
 )
 
 // facts is a Set in the making, with the objects that only admission reads.
@@ -59,7 +58,7 @@ func (r *Reader) gather(entries []*entry) *facts {
 }
 
 // factDecoders read the kinds that hold no pod, by group and kind.
-var factDecoders = map[[2]string]decoder{
+var factDecoders = map[groupKind]decoder{
 	{"", "PersistentVolume"}: fact(func(f *facts, volume Decoded[corev1.PersistentVolume]) {
 		f.Volumes = append(f.Volumes, volume)
 		if _, open := volume.reading.PlaceholderAt(volumeAffinityPath); open {
@@ -92,10 +91,6 @@ var factDecoders = map[[2]string]decoder{
 	}),
 	{"autoscaling", "HorizontalPodAutoscaler"}: hpa.decode,
 	{"keda.sh", "ScaledObject"}:                scaledObject.decode,
-}
-
-func factDecoder(object *manifest.Object) decoder {
-	return factDecoders[[2]string{object.Group(), object.Kind}]
 }
 
 // fact returns the decoder of a kind that declare adds to the facts.

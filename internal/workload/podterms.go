@@ -32,19 +32,27 @@ func (d *draft) omitUnreadPodTerms() {
 	})
 }
 
-// omitPerPodTerms leaves out the terms that tell the workload's pods apart by
-// their name or index, since one Pod stands for them all.
-func (d *draft) omitPerPodTerms() {
-	if d.Controller != StatefulSet && d.Controller != Job {
+// omitUnseenLabelTerms leaves out the terms that select by a label whose value
+// Pod cannot show: a pod's own name or index, or one that an operator may add.
+func (d *draft) omitUnseenLabelTerms() {
+	if d.Controller != StatefulSet && d.Controller != Job && !d.operated {
 		return
 	}
 	d.omitPodTerms(func(term validate.PodTerm) bool {
-		keys := slices.Concat(selectorKeys(term), term.MatchLabelKeys, term.MismatchLabelKeys)
-		i := slices.IndexFunc(keys, func(key string) bool { return d.labels[key] == perPod })
-		if i >= 0 && term.Hard {
-			d.unknown("its %s selects by %s, which differs from pod to pod", term.Kind, keys[i])
+		for _, key := range slices.Concat(selectorKeys(term), term.MatchLabelKeys, term.MismatchLabelKeys) {
+			value, shown := d.Pod.Labels[key]
+			why := "differs from pod to pod"
+			if d.operated && !shown && term.Hard {
+				why = "its operator may add"
+			} else if value != perPod {
+				continue
+			}
+			if term.Hard {
+				d.unknown("its %s selects by the label %s, which %s", term.Kind, key, why)
+			}
+			return true
 		}
-		return i >= 0
+		return false
 	})
 }
 

@@ -16,6 +16,7 @@ type Reader struct {
 	version     validate.Version
 	provider    inventory.Provider
 	closedWorld bool
+	userPlaces  map[groupKind][]place
 	// existing is what the cluster already holds, with its workloads finished.
 	// Every Set shares them.
 	existing []*entry
@@ -23,7 +24,7 @@ type Reader struct {
 
 // NewReader decodes what the cluster already holds.
 func NewReader(options Options) *Reader {
-	r := &Reader{closedWorld: options.ClosedWorld}
+	r := &Reader{closedWorld: options.ClosedWorld, userPlaces: userPlaces(options.PodSpecs)}
 	var held []*manifest.Object
 	if cluster := options.Cluster; cluster != nil {
 		held, r.provider = cluster.Objects, cluster.Provider
