@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"encoding/gob"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strconv"
@@ -22,6 +23,7 @@ const memoryVariable = "SCHEDLINT_WORKER_MEMORY"
 // process is one running worker: this same program, started again.
 type process struct {
 	command  *exec.Cmd
+	stdin io.Closer
 	requests *gob.Encoder
 	replies  *gob.Decoder
 	stderr   activity
@@ -44,6 +46,7 @@ func start(limits source.Limits) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.stdin = stdin
 	p.requests, p.replies = gob.NewEncoder(stdin), gob.NewDecoder(bufio.NewReaderSize(stdout, 1<<16))
 	return p, p.command.Start()
 }
@@ -67,6 +70,7 @@ func (p *process) call(request, reply any) error {
 }
 
 func (p *process) stop() {
+	_ = p.stdin.Close()
 	_ = p.command.Process.Kill()
 	_ = p.command.Wait()
 }

@@ -1,0 +1,135 @@
+package cli_test
+
+import (
+	"os"
+	"testing"
+)
+
+var twoClusters = `
+-- .schedlint.yaml --
+clusters:
+  staging: {nodes: staging.yaml, vars: {DISK: hdd}}
+  prod: {nodes: prod.yaml, vars: {DISK: ssd}}
+targets:
+  - {helm: chart, values: [env/common.yaml, "env/{cluster}.yaml"], namespace: "shop-{cluster}"}
+  - kustomize: "apps/*/{cluster}"
+  - {manifests: "jobs/**/*.yaml", clusters: [prod]}
+-- staging.yaml --
+` + inventoryWith("{name: a, count: 1, labels: {disk: hdd}}") + `
+-- prod.yaml --
+` + inventoryWith("{name: a, count: 1, labels: {disk: ssd}}") + `
+-- chart/Chart.yaml --
+` + chartFile + `
+-- chart/templates/pod.yaml --
+` + pod("web", "nodeSelector: {disk: {{ .Values.disk }}}") + `
+-- env/common.yaml --
+disk: hdd
+-- env/staging.yaml --
+-- env/prod.yaml --
+disk: nvme
+-- apps/db/prod/kustomization.yaml --
+resources: [pod.yaml]
+-- apps/db/prod/pod.yaml --
+` + pod("db", "") + `
+-- jobs/nightly/backup.yaml --
+` + pod("backup", "nodeSelector:\n    disk: ${DISK}")
+
+func TestConfigTargets(t *testing.T) {
+	enterArchive(t, twoClusters)
+	prod := []string{"prod default/db schedulable", "prod shop-prod/web pending", "prod default/backup schedulable"}
+	staging := "staging shop-staging/web schedulable"
+	for args, want := range map[string][]string{
+		"":                                   append(prod[:3:3], staging),
+		"--cluster staging":                  {staging},
+		"chart":                              {prod[1], staging},
+		"chart --set disk=ssd":               {"prod shop-prod/web schedulable", "staging shop-staging/web pending"},
+		"--nodes prod.yaml":                  prod,
+		"--cluster staging --nodes prod.yaml": {"staging shop-staging/web pending"},
+	} {
+		report, _ := lintJSON(t, args)
+		equal(t, args, report.verdicts(), want)
+	}
+	schedlint("lint --cluster prd").expect(t, 2, `did you mean "prod"?`)
+}
+
+func TestConfigIsFoundUpToTheGitRoot(t *testing.T) {
+	enterArchive(t, twoClusters)
+	must(t, os.Mkdir(".git", 0o755))
+	t.Chdir("env")
+	report, _ := lintJSON(t, "")
+	equal(t, "lines", errorLines(report), []string{"env/prod.yaml:1"})
+}
+
+func TestWhoMeetsWhom(t *testing.T) {
+	withPort := func(name string) string {
+		return "apiVersion: v1\nkind: Pod\nmetadata: {name: " + name + "}\nspec: {containers: [{name: a, image: a, ports: [{containerPort: 80, hostPort: 80}]}]}\n"
+	}
+	for targets, status := range map[string]int{
+		"[{manifests: a.yaml}, {manifests: b.yaml}]":                  1,
+		"[{manifests: a.yaml}, {manifests: b.yaml, together: false}]": 0,
+		`[{manifests: "[ab].yaml"}]`:                                  0,
+		`[{manifests: "[ab].yaml", together: true}]`:                  1,
+		"[{manifests: a.yaml}, {manifests: also-a.yaml}]":             0,
+	} {
+		enter(t)
+		write(t, "nodes.yaml", inventoryWith("{name: a, count: 1}"))
+		write(t, "a.yaml", withPort("a"))
+		write(t, "also-a.yaml", withPort("a"))
+		write(t, "b.yaml", withPort("b"))
+		write(t, ".schedlint.yaml", "nodes: nodes.yaml\ntargets: "+targets)
+		schedlint("lint").expect(t, status)
+	}
+}
+
+func TestBadConfigIsReportedAtItsLine(t *testing.T) {
+	for config, want := range map[string]string{
+		"targts: []":                          `unknown key "targts"; did you mean "targets"?`,
+		"rules: {no-maching-node: off}":       `did you mean "no-matching-node"?`,
+		"rules: {no-matching-node: warn}":     `unknown value "warn"`,
+		"targets: [{helm: a, kustomize: b}]":  "exactly one of",
+		"targets: [{helm: nowhere}]":          "nowhere matches no chart",
+		"ignore: [{rule: no-matching-node}]":  "needs a rule and a reason",
+		"limits: {time: 30}":                  "expected a time such as 30s",
+		"targets: [{helm: a, clusters: [x]}]": "declares no clusters",
+	} {
+		enter(t)
+		write(t, "app.yaml", pod("web", ""))
+		write(t, ".schedlint.yaml", "# settings\n"+config+"\n")
+		_, ran := lintJSON(t, "")
+		ran.expect(t, 2, ".schedlint.yaml:2: ", want)
+	}
+}
+
+func TestRuleLevelsAndFailOn(t *testing.T) {
+	enter(t)
+	write(t, "app.yaml", pod("web", "nodeSelector: {disk: ssd}"))
+	write(t, "nodes.yaml", inventoryWith("{name: a, count: 1}"))
+	schedlint("lint app.yaml --nodes nodes.yaml").expect(t, 1, "error[no-matching-node]")
+	schedlint("lint app.yaml --nodes nodes.yaml --fail-on never").expect(t, 0)
+	write(t, ".schedlint.yaml", "nodes: nodes.yaml\nrules: {no-matching-node: warning}")
+	schedlint("lint app.yaml").expect(t, 0, "warning[no-matching-node]")
+	schedlint("lint app.yaml --fail-on warning").expect(t, 1)
+	schedlint("lint nodes.yaml --fail-on never").expect(t, 2, "nothing-checked")
+	schedlint("lint nodes.yaml --allow-unchecked").expect(t, 0, "warning[nothing-checked]")
+}
+
+func TestInitWritesAConfigThatLintsTheSame(t *testing.T) {
+	enterCopy(t, fixtures+"/demo")
+	schedlint("init").expect(t, 2, "exists already")
+	must(t, os.Remove(".schedlint.yaml"))
+	before, _ := lintJSON(t, ". --nodes clusters/prod.yaml")
+	schedlint("init").expect(t, 0, "Wrote .schedlint.yaml")
+	after, _ := lintJSON(t, "")
+	equal(t, "verdicts", after.verdicts(), before.verdicts())
+}
+
+func TestInitNeverGuessesNodes(t *testing.T) {
+	enter(t)
+	write(t, "app.yaml", pod("web", ""))
+	write(t, "a.yaml", inventoryWith("{name: a, count: 1}"))
+	write(t, "b.yaml", inventoryWith("{name: a, count: 1}"))
+	schedlint("init --dry-run").expect(t, 0, "#   a: {nodes: a.yaml}\n#   b: {nodes: b.yaml}")
+	schedlint("init").expect(t, 0, "names no nodes")
+	report, _ := lintJSON(t, "")
+	equal(t, "verdicts", report.verdicts(), []string{"default/web unknown"})
+}

@@ -1,0 +1,76 @@
+package worker
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+func TestMain(m *testing.M) {
+	if IsWorker() {
+		Serve(misbehave)
+	}
+	os.Exit(m.Run())
+}
+
+func misbehave(job string) int {
+	Announce(len(job))
+	var hoard [][]byte
+	switch job {
+	case "hang":
+		time.Sleep(time.Hour)
+	case "hoard":
+		for len(hoard) < 4096 {
+			hoard = append(hoard, []byte(strings.Repeat("x", 1<<20)))
+		}
+	case "recurse":
+		return recurse(0)
+	case "panic!":
+		panic("a secret")
+	}
+	return os.Getpid()
+}
+
+func recurse(depth int) int {
+	if depth < 0 {
+		return 0
+	}
+	return recurse(depth+1) + 1
+}
+
+func TestAWorkerIsReusedUntilItFails(t *testing.T) {
+	for job, want := range map[string]string{"hang": "limits.time", "hoard": "limits.memory", "recurse": "overflowed the stack", "panic!": "crashed"} {
+		limits := source.Limits{Time: time.Minute, Memory: 128 << 20}
+		if job == "hang" {
+			limits.Time = 2 * time.Second
+		}
+		pool := NewPool[string, int](limits)
+		first, _ := pool.Call("pid")
+		second, _ := pool.Call("pid")
+		_, err := pool.Call(job)
+		third, _ := pool.Call("pid")
+		pool.Close()
+		failure, failed := errors.AsType[*Failure](err)
+		if !failed || !strings.Contains(failure.Cause, want) || strings.Contains(failure.Cause, "secret") || failure.Step != len(job) {
+			t.Errorf("%s: got %#v, want %q", job, err, want)
+		}
+		if first == 0 || first != second || third == 0 || third == first {
+			t.Errorf("%s: the workers were %d, %d and %d", job, first, second, third)
+		}
+	}
+}
+
+// A parent that is killed closes its pipes, and can do nothing more.
+func TestABusyWorkerEndsWithItsParent(t *testing.T) {
+	worker, err := start(source.DefaultLimits())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(worker.requests.Encode("hang"), worker.stdin.Close(), worker.command.Wait()); err != nil {
+		t.Error(err)
+	}
+}
