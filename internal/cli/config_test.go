@@ -39,11 +39,11 @@ func TestConfigTargets(t *testing.T) {
 	prod := []string{"prod default/db schedulable", "prod shop-prod/web pending", "prod default/backup schedulable"}
 	staging := "staging shop-staging/web schedulable"
 	for args, want := range map[string][]string{
-		"":                                   append(prod[:3:3], staging),
-		"--cluster staging":                  {staging},
-		"chart":                              {prod[1], staging},
-		"chart --set disk=ssd":               {"prod shop-prod/web schedulable", "staging shop-staging/web pending"},
-		"--nodes prod.yaml":                  prod,
+		"":                                    append(prod[:3:3], staging),
+		"--cluster staging":                   {staging},
+		"chart":                               {prod[1], staging},
+		"chart --set disk=ssd":                {"prod shop-prod/web schedulable", "staging shop-staging/web pending"},
+		"--nodes prod.yaml":                   prod,
 		"--cluster staging --nodes prod.yaml": {"staging shop-staging/web pending"},
 	} {
 		report, _ := lintJSON(t, args)

@@ -109,7 +109,10 @@ func (d *Driver) present(findings []result.Finding) []result.Finding {
 	display := d.plan.Env.Tree.Display
 	for i := range findings {
 		each := &findings[i]
-		each.Excerpt = d.Excerpt(each.Span)
+		// A Secret's field may trace to any line of a values file.
+		if !slices.ContainsFunc(each.Subjects, func(subject result.Subject) bool { return subject.Kind == "Secret" }) {
+			each.Excerpt = d.Excerpt(each.Span)
+		}
 		each.File = display(each.File)
 		for j := range each.Related {
 			each.Related[j].File = display(each.Related[j].File)

@@ -64,7 +64,7 @@ func TestJSONEqualsWhatKubectlSends(t *testing.T) {
 
 func TestDocumentsKeepTheirLines(t *testing.T) {
 	for text, want := range map[string][]int{
-		"a: 1\n---\nb: 1":                                {1, 3},
+		"a: 1\n---\nb: 1": {1, 3},
 		"---\n--- # none\n# only this\n---#x\na: 1\n---": {5},
 		"%YAML 1.1\n---\na: 1\n...\n---\nb: |\n  ---\n":  {3, 6},
 		"\uFEFFa: 1\r\n---\r\nb: 1\r\n":                  {1, 3},

@@ -23,7 +23,7 @@ const memoryVariable = "SCHEDLINT_WORKER_MEMORY"
 // process is one running worker: this same program, started again.
 type process struct {
 	command  *exec.Cmd
-	stdin io.Closer
+	stdin    io.Closer
 	requests *gob.Encoder
 	replies  *gob.Decoder
 	stderr   activity
