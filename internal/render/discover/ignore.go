@@ -13,7 +13,14 @@ import (
 const ignoreFile = ".gitignore"
 
 // ignores holds the .gitignore patterns in force in a folder, outermost first.
-type ignores []gitignore.Pattern
+type ignores []pattern
+
+type pattern struct {
+	gitignore.Pattern
+	// anchored is set for a pattern with a slash inside. Any other is about the
+	// last name alone, since the walk has already judged the folders above it.
+	anchored bool
+}
 
 // ignoresAbove returns the patterns of the folders from the git root down to
 // the parent of start. Those that ignore start itself are left out, since the
@@ -31,8 +38,8 @@ func ignoresAbove(tree *source.Tree, start string) ignores {
 	for _, folder := range slices.Backward(above) {
 		patterns = patterns.with(tree, folder)
 	}
-	return slices.DeleteFunc(patterns, func(pattern gitignore.Pattern) bool {
-		return pattern.Match(segments(start), true) != gitignore.NoMatch
+	return slices.DeleteFunc(patterns, func(p pattern) bool {
+		return p.anchored && p.Match(segments(start), true) != gitignore.NoMatch
 	})
 }
 
@@ -48,14 +55,28 @@ func (outer ignores) with(tree *source.Tree, folder string) ignores {
 	patterns, domain := slices.Clip(outer), segments(folder)
 	for line := range strings.Lines(string(data)) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
-			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+			if strings.Contains(strings.TrimRight(line, "/ "), "/") {
+				patterns = append(patterns, pattern{gitignore.ParsePattern(line, domain), true})
+			} else {
+				patterns = append(patterns, pattern{gitignore.ParsePattern(line, nil), false})
+			}
 		}
 	}
 	return patterns
 }
 
 func (outer ignores) match(path string, isFolder bool) bool {
-	return len(outer) > 0 && gitignore.NewMatcher(outer).Match(segments(path), isFolder)
+	whole := segments(path)
+	for _, p := range slices.Backward(outer) {
+		names := whole
+		if !p.anchored {
+			names = whole[len(whole)-1:]
+		}
+		if result := p.Match(names, isFolder); result != gitignore.NoMatch {
+			return result == gitignore.Exclude
+		}
+	}
+	return false
 }
 
 func segments(path string) []string {
