@@ -29,7 +29,10 @@ func deployment(name string) result.Subject {
 // sample holds each shape of finding, and each kind of gap.
 func sample() *result.Result {
 	typo := at("env/prod.yaml", 14, 15, 18)
-	typo.Related = []source.Note{{Span: source.Span{File: "charts/shop/templates/api.yaml", Line: 31}, Text: "rendered by"}}
+	typo.Related = []source.Note{
+		{Span: source.Span{File: "charts/shop/templates/api.yaml", Line: 31}, Text: "rendered by"},
+		{Span: source.Span{File: "clusters/prod.yaml", Line: 4}, Text: "the nearest pool"},
+	}
 	operator := at("apps/my café/job.yaml", 120, 13, 19)
 	nearest := at("charts/shop/values.yaml", 3, 0, 0)
 	nearest.Approximate = true

@@ -59,9 +59,14 @@ func fileAndLine(span source.Span) string {
 	return fmt.Sprintf("%s:%d", span.File, span.Line)
 }
 
-// relatedPlace spells "rendered by charts/shop/templates/api.yaml:31".
+// relatedPlace spells "rendered by charts/shop/templates/api.yaml:31" where the
+// text leads up to the place, and else "this requires a=b (app.yaml:9)".
 func relatedPlace(note source.Note) string {
-	return strings.TrimSpace(note.Text + " " + fileAndLine(note.Span))
+	lastWord := note.Text[strings.LastIndexByte(note.Text, ' ')+1:]
+	if note.File == "" || slices.Contains([]string{"", "at", "by", "from", "in"}, lastWord) {
+		return strings.TrimSpace(note.Text + " " + fileAndLine(note.Span))
+	}
+	return note.Text + " (" + fileAndLine(note.Span) + ")"
 }
 
 func objectName(subject result.Subject) string {
