@@ -4,10 +4,8 @@ package fix
 import (
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/atomicfile"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -22,68 +20,97 @@ type Linter func() (*source.Tree, []result.Finding, error)
 // the last lint is always of the final files. It returns the fixes made, also
 // beside an error. The folder cache is never written to, even inside the tree.
 func Run(cache string, lint Linter) (made []result.Fix, err error) {
-	for pass := 0; ; pass++ {
-		tree, findings, failure := lint()
-		if failure != nil || err != nil || pass == maxPasses {
-			return made, errors.Join(err, failure)
-		}
-		var applied []result.Fix
-		if applied, err = (fixer{tree, cache}).apply(findings); len(applied) == 0 {
+	f := &fixer{cache: cache, lint: lint, refused: map[result.Fix]bool{}}
+	if err := f.relint(); err != nil {
+		return nil, err
+	}
+	for range maxPasses {
+		kept, changed, err := f.pass()
+		if made = append(made, kept...); err != nil || !changed {
 			return made, err
 		}
-		made = append(made, applied...)
 	}
+	return made, nil
 }
 
 type fixer struct {
-	tree  *source.Tree
 	cache string
+	lint  Linter
+	// tree and findings are those of the last lint.
+	tree     *source.Tree
+	findings []result.Finding
+	// refused holds the fixes that were tried and taken back.
+	refused map[result.Fix]bool
 }
 
-func (f fixer) apply(findings []result.Finding) ([]result.Fix, error) {
-	perFile := map[string][]result.Fix{}
-	for _, finding := range findings {
-		if fix := finding.Fix; fix != nil && fix.Safe {
-			if path, ok := f.editable(fix.Span.File); ok {
-				perFile[path] = append(perFile[path], *fix)
-			}
+func (f *fixer) relint() (err error) {
+	f.tree, f.findings, err = f.lint()
+	for _, finding := range f.findings {
+		if finding.Fix != nil && f.refused[*finding.Fix] {
+			finding.Fix.Safe = false
 		}
 	}
-	var applied []result.Fix
-	var failures []error
-	for _, path := range slices.Sorted(maps.Keys(perFile)) {
-		made, err := f.editFile(path, perFile[path])
-		applied, failures = append(applied, made...), append(failures, err)
-	}
-	return applied, errors.Join(failures...)
+	return err
 }
 
-// editable returns the real file behind a reported path. Standard input, a
-// member of an archive and whatever lies outside the roots have none.
-func (f fixer) editable(reported string) (string, bool) {
-	path := filepath.FromSlash(reported)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(f.tree.Base, path)
+// pass applies the fixes in hand, and takes back those that did not help.
+func (f *fixer) pass() (kept []result.Fix, changed bool, err error) {
+	before := f.findings
+	files, err := f.open()
+	var written []*file
+	for _, each := range files {
+		if failure := each.write(); failure != nil {
+			err = errors.Join(err, failure)
+		} else if len(each.fixes) > 0 {
+			written = append(written, each)
+		}
 	}
-	path, err := f.tree.Resolve(path)
-	if err != nil || reported == source.Stdin {
-		return "", false
+	if len(written) == 0 {
+		return nil, false, err
 	}
-	cache, err := f.tree.Resolve(f.cache)
-	return path, f.cache == "" || err != nil || !source.Within(cache, path)
+	if failure := f.relint(); failure != nil {
+		return nil, true, errors.Join(err, failure)
+	}
+	unhelpful, undone := unhelpfulFixes(before, f.findings), false
+	for _, each := range written {
+		if slices.ContainsFunc(each.fixes, func(fix result.Fix) bool { return unhelpful[fix] }) {
+			each.fixes = slices.DeleteFunc(each.fixes, func(fix result.Fix) bool { return unhelpful[fix] })
+			err, undone = errors.Join(err, each.write()), true
+		}
+		kept = append(kept, each.fixes...)
+	}
+	if undone {
+		maps.Copy(f.refused, unhelpful)
+		err = errors.Join(err, f.relint())
+	}
+	return kept, true, err
 }
 
-func (f fixer) editFile(path string, fixes []result.Fix) ([]result.Fix, error) {
-	data, err := f.tree.ReadFile(path)
-	if err != nil {
-		return nil, err
+// unhelpfulFixes returns those whose finding is still there, as when a template
+// drops the quotes that a value was given. If the edits stopped something from
+// rendering, it returns them all.
+func unhelpfulFixes(before, after []result.Finding) map[result.Fix]bool {
+	type identity struct {
+		rule, message, file string
+		line                int
 	}
-	edited, applied := edit(data, withoutRepeatedKeys(data, fixes, f.tree.Limits))
-	if len(applied) == 0 {
-		return nil, nil
+	remains, failures := map[identity]bool{}, 0
+	for _, finding := range after {
+		remains[identity{finding.Rule, finding.Message, finding.File, finding.Line}] = true
+		if finding.Unchecked {
+			failures++
+		}
 	}
-	if err := atomicfile.Write(path, edited); err != nil {
-		return nil, err
+	for _, finding := range before {
+		if finding.Unchecked {
+			failures--
+		}
 	}
-	return applied, nil
+	unhelpful := map[result.Fix]bool{}
+	for _, finding := range before {
+		if finding.Fix != nil && (failures > 0 || remains[identity{finding.Rule, finding.Message, finding.File, finding.Line}]) {
+			unhelpful[*finding.Fix] = true
+		}
+	}
+	return unhelpful
 }

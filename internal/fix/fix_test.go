@@ -98,12 +98,16 @@ func read(t *testing.T, f fixer, file string) string {
 	return string(data)
 }
 
+// reporting gives each fix a finding that the fix cures.
 func (f fixer) reporting(fixes ...result.Fix) Linter {
-	var findings []result.Finding
-	for _, fix := range fixes {
-		findings = append(findings, result.Finding{Fix: &fix})
+	return func() (*source.Tree, []result.Finding, error) {
+		var findings []result.Finding
+		for _, fix := range fixes {
+			text, _ := os.ReadFile(filepath.Join(f.tree.Base, fix.Span.File))
+			findings = append(findings, result.Finding{Fix: &fix, Message: fix.Span.File + string(text)})
+		}
+		return f.tree, findings, nil
 	}
-	return func() (*source.Tree, []result.Finding, error) { return f.tree, findings, nil }
 }
 
 func TestRunWritesOnlyTheUsersFiles(t *testing.T) {
@@ -145,5 +149,24 @@ func TestRunRepeatsWhileFixesUncoverMore(t *testing.T) {
 func TestRunEnds(t *testing.T) {
 	if made, err := Run("", newFixer(t, "a.yaml").reporting(safe("a.yaml", 1, 1, "in", "inin"))); err != nil || len(made) != maxPasses {
 		t.Errorf("made %d fixes, %v", len(made), err)
+	}
+}
+
+func TestRunTakesBackWhatDidNotHelp(t *testing.T) {
+	for name, c := range map[string]struct {
+		breaks bool
+		wantA  string
+	}{"the finding stays": {false, "In\n"}, "rendering fails": {true, "in\n"}} {
+		fixer := newFixer(t, "a.yaml", "b.yaml")
+		var stubborn result.Fix
+		made, err := Run("", func() (*source.Tree, []result.Finding, error) {
+			tree, findings, _ := fixer.reporting(safe("a.yaml", 1, 1, "in", "In"))()
+			stubborn = safe("b.yaml", 1, 1, "in", "In")
+			broken := c.breaks && read(t, fixer, "b.yaml") != "in\n"
+			return tree, append(findings, result.Finding{Fix: &stubborn, Unchecked: broken}), nil
+		})
+		if err != nil || read(t, fixer, "a.yaml") != c.wantA || read(t, fixer, "b.yaml") != "in\n" || stubborn.Safe || (len(made) == 0) != c.breaks {
+			t.Errorf("%s: made %v, %v", name, made, err)
+		}
 	}
 }
