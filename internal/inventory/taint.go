@@ -20,6 +20,14 @@ type taintEntry struct {
 	Effect string `json:"effect"`
 }
 
+// taintObject is Kubernetes' form of a taint, in an Inventory.
+type taintObject struct {
+	Key       string `yaml:"key"`
+	Value     scalar `yaml:"value"`
+	Effect    string `yaml:"effect"`
+	TimeAdded string `yaml:"timeAdded"`
+}
+
 // splitTaint reads kubectl's spelling, key=value:Effect or key:Effect.
 func splitTaint(text string) taintEntry {
 	pair, effect, _ := strings.Cut(text, ":")
@@ -33,12 +41,7 @@ func (t *taintEntry) UnmarshalYAML(node *yaml.Node) error {
 		*t = splitTaint(node.Value)
 		return nil
 	}
-	var object struct {
-		Key       string `yaml:"key"`
-		Value     scalar `yaml:"value"`
-		Effect    string `yaml:"effect"`
-		TimeAdded string `yaml:"timeAdded"`
-	}
+	var object taintObject
 	err := decodeNested(node, &object)
 	*t = taintEntry{object.Key, object.Value, object.Effect}
 	return err
