@@ -1,4 +1,4 @@
-.PHONY: build test lint docs
+.PHONY: build test lint docs bench
 
 build:
 	go build -o bin/schedlint ./cmd/schedlint
@@ -13,3 +13,7 @@ lint:
 # Rewrites docs/rules.md from the rules' pages.
 docs:
 	go test ./analyzers -run TestRulesDoc -update
+
+# Needs kube-linter on PATH, and CORPUS; see docs/performance.md.
+bench: build
+	CORPUS=$(abspath $(CORPUS)) go test -tags bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h ./internal/bench

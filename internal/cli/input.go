@@ -33,6 +33,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&request.Nodes, "nodes", nil, "inventory `FILE`; several are merged into one cluster")
 	flags.StringVar(&request.Cluster, "cluster", "", "only the config's cluster of this `NAME`")
 	flags.BoolVar(&request.ClosedWorld, "closed-world", false, "nothing exists but what the inventory and the targets declare")
+	flags.StringArrayVar(&request.Without, "without", nil, "as if the nodes with `LABEL=VALUE` were gone")
 	registerConfigFlag(command, request)
 	flags.StringSliceVarP(&request.Helm.ValueFiles, "values", "f", nil, "Helm values `FILE`; the last one wins")
 	flags.StringArrayVar(&request.Helm.Set, "set", nil, "Helm value, as `KEY=VALUE`")

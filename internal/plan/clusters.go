@@ -2,8 +2,10 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/parallel"
@@ -35,6 +37,9 @@ func (p *Plan) chooseClusters(request Request) {
 		p.Clusters = append(p.Clusters, each.cluster)
 		p.Fail(each.err, source.Span{})
 	}
+	for _, pair := range request.Without {
+		p.Fail(p.removeNodes(pair), source.Span{})
+	}
 }
 
 func (p *Plan) loadCluster(name string, request Request) (cluster *Cluster, err error) {
@@ -54,4 +59,28 @@ func (p *Plan) loadCluster(name string, request Request) (cluster *Cluster, err 
 	maps.Copy(cluster.vars, p.Config.Vars)
 	maps.Copy(cluster.vars, settings.Vars)
 	return cluster, err
+}
+
+// removeNodes applies one --without, which must remove a node of some cluster.
+func (p *Plan) removeNodes(pair string) error {
+	label, value, isPair := strings.Cut(pair, "=")
+	if !isPair {
+		return errors.New("--without takes LABEL=VALUE")
+	}
+	failure, removed := errors.New("--without needs an inventory; name one with --nodes"), false
+	for _, cluster := range p.Clusters {
+		if cluster.Inventory == nil {
+			continue
+		}
+		remaining, err := cluster.Inventory.Without(label, value)
+		if err != nil {
+			failure = err
+			continue
+		}
+		cluster.Inventory, removed = remaining, true
+	}
+	if removed {
+		return nil
+	}
+	return failure
 }
