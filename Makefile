@@ -1,4 +1,4 @@
-.PHONY: build test lint docs bench
+.PHONY: build test lint docs bench conformance
 
 build:
 	go build -o bin/schedlint ./cmd/schedlint
@@ -17,3 +17,7 @@ docs:
 # Needs kube-linter on PATH, and CORPUS; see docs/performance.md.
 bench: build
 	CORPUS=$(abspath $(CORPUS)) go test -tags bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h ./internal/bench
+
+# Needs etcd and the Kubernetes servers on PATH; see docs/conformance.md for ARGS.
+conformance:
+	go test -tags conformance ./internal/conformance -count=1 -timeout 0 -v -run TestLive -args $(ARGS)

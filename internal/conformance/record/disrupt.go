@@ -93,7 +93,7 @@ func (r *run) drain(lost, _ []*corev1.Node, loss *conformance.Loss) error {
 		return err
 	}
 	for evicted := true; evicted; {
-		if err := r.await("the disruption budgets", r.budgetsAtRest); err != nil {
+		if err := r.awaitBudgets(); err != nil {
 			return err
 		}
 		evicted = false
@@ -124,22 +124,41 @@ func (r *run) evict(pod *corev1.Pod) error {
 		}).Do(r.ctx).Error()
 }
 
-// budgetsAtRest reports whether every budget's status counts the pods that run now.
-func (r *run) budgetsAtRest() bool {
-	return r.calm() && !slices.ContainsFunc(list[*policyv1.PodDisruptionBudget](r.mirror, budgets), func(budget *policyv1.PodDisruptionBudget) bool {
-		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
-		condition := meta.FindStatusCondition(budget.Status.Conditions, policyv1.DisruptionAllowedCondition)
-		if err != nil || condition == nil || condition.Reason == policyv1.SyncFailedReason || len(budget.Status.DisruptedPods) > 0 {
-			return true
-		}
-		uncounted := -budget.Status.CurrentHealthy
-		for _, pod := range r.seen {
-			if pod.Namespace == budget.Namespace && isRunning(pod) && selector.Matches(labels.Set(pod.Labels)) {
-				uncounted++
+// awaitBudgets returns once every budget's status counts the pods that run now.
+// For a pod under two budgets the controller recounts only one, so a stale
+// budget is touched.
+func (r *run) awaitBudgets() error {
+	return r.watch("the disruption budgets", func() (bool, error) {
+		current := true
+		for _, budget := range list[*policyv1.PodDisruptionBudget](r.mirror, budgets) {
+			if r.isCounted(budget) {
+				continue
+			}
+			current = false
+			if !r.firstSight(budget) {
+				continue
+			}
+			if _, err := r.patch(budgets, budget, fmt.Sprintf(`{"metadata":{"annotations":{"touched":%q}}}`, budget.ResourceVersion)); err != nil {
+				return false, err
 			}
 		}
-		return uncounted != 0
+		return current, nil
 	})
+}
+
+func (r *run) isCounted(budget *policyv1.PodDisruptionBudget) bool {
+	selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
+	condition := meta.FindStatusCondition(budget.Status.Conditions, policyv1.DisruptionAllowedCondition)
+	if err != nil || condition == nil || condition.Reason == policyv1.SyncFailedReason || len(budget.Status.DisruptedPods) > 0 {
+		return false
+	}
+	var healthy int32
+	for _, pod := range r.seen {
+		if pod.Namespace == budget.Namespace && isRunning(pod) && selector.Matches(labels.Set(pod.Labels)) {
+			healthy++
+		}
+	}
+	return healthy == budget.Status.CurrentHealthy
 }
 
 func cordon(spec *corev1.NodeSpec) { spec.Unschedulable = true }
