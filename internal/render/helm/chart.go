@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 
@@ -28,6 +29,7 @@ type chartSource struct {
 	// model lacks its values and subcharts, which every render adds afresh.
 	model    *chart.Chart
 	defaults *valueSet
+	schema   func() (*jsonschema.Schema, error)
 
 	// path is its folder, or the outermost archive that holds it.
 	path string
@@ -122,6 +124,9 @@ func (l *chartLoader) build(c *chartSource, files []*loader.BufferedFile) (err e
 	}
 	if c.model, err = loader.LoadFiles(own); err != nil {
 		return l.metadataFailure(c, err)
+	}
+	if c.schema = schemaOf(c.model.Schema); c.model.Schema != nil && c.parent == nil {
+		go c.schema() //nolint:errcheck // this only starts it early; checkSchemas takes the result
 	}
 	c.defaults = &valueSet{chart: c}
 	if c.defaults.Layer, err = TextLayer(c.file(valuesFile), values, l.tree.Limits); err != nil {

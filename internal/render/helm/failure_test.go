@@ -59,7 +59,7 @@ func TestFailures(t *testing.T) {
 		`^chart/templates/web.yaml:1: bad password \(hidden\)`:   {web: `{{ fail (printf "bad password %s" .Values.a) }}`, "prod.yaml": "a: " + secret},
 		`^chart/templates/web.yaml:1: .*range can't iterate`:     {web: `{{ range .Values.password }}{{ end }}`, defaults: "password: " + secret},
 		`^chart/templates/web.yaml:1: at <tpl>: .*not defined`:   {web: `{{ tpl .Values.a . }}`, defaults: "a: '" + secret + " {{ nope }}'"},
-		`^chart/templates/web.yaml:\d: .*unknown anchor`:          {web: pod("web", "  a: {{ .Values.a }}"), "prod.yaml": "a: '*" + secret + "'"},
+		`^chart/templates/web.yaml:\d: .*unknown anchor`:         {web: pod("web", "  a: {{ .Values.a }}"), "prod.yaml": "a: '*" + secret + "'"},
 		`^prod.yaml:2: a.b\[0\] does not meet .*must match \^x$`: {schema: `{"properties": {"a": {"properties": {"b": {"items": {"pattern": "^x"}}}}}}`, "prod.yaml": "a:\n  b: [" + secret + "]"},
 		`^prod.yaml:2: .*additional properties 'b' not allowed`:  {schema: `{"properties": {"a": {}}, "additionalProperties": false}`, "prod.yaml": "a: 1\nb: 2"},
 		`^chart/values.schema.json:1: not a valid schema`:        {schema: `{"type": 3}`},

@@ -18,6 +18,7 @@ import (
 	_ "unsafe" // for go:linkname
 
 	_ "github.com/Masterminds/sprig/v3" // holds sprigFunctions
+	"helm.sh/helm/v3/pkg/chartutil"
 )
 
 // sprigFunctions is the table that Helm's engine copies for each render. The
@@ -36,6 +37,8 @@ var (
 		fixClock(sprigFunctions)
 		fixKeys(sprigFunctions)
 		fixMapOrder(sprigFunctions)
+		fixDict(sprigFunctions)
+		speedUpCopies(sprigFunctions)
 	})
 )
 
@@ -182,5 +185,52 @@ func fixMapOrder(functions map[string]any) {
 			values = append(values, value)
 		}
 		return values
+	}
+}
+
+// fixDict shortens a key that is the whole context, as in the slip (dict "a" 1 .).
+// Sprig prints it, memory addresses and every byte of every file included.
+func fixDict(functions map[string]any) {
+	dict := functions["dict"].(func(...any) map[string]any)
+	functions["dict"] = func(pairs ...any) map[string]any {
+		for i := 0; i < len(pairs); i += 2 {
+			if context, ok := pairs[i].(chartutil.Values); ok && context["Capabilities"] != nil {
+				pairs[i] = "map[context]"
+			}
+		}
+		return dict(pairs...)
+	}
+}
+
+// speedUpCopies copies plain values without reflection.
+func speedUpCopies(functions map[string]any) {
+	byReflection := functions["deepCopy"].(func(any) any)
+	var deepCopy func(any) any
+	deepCopy = func(value any) any {
+		switch value := value.(type) {
+		case nil, string, bool, float64, int64, int:
+			return value
+		case chartutil.Values:
+			return chartutil.Values(deepCopy(map[string]any(value)).(map[string]any))
+		case map[string]any:
+			copied := maps.Clone(value)
+			for key, child := range copied {
+				copied[key] = deepCopy(child)
+			}
+			return copied
+		case []any:
+			copied := slices.Clone(value)
+			for i, child := range copied {
+				copied[i] = deepCopy(child)
+			}
+			return copied
+		}
+		return byReflection(value)
+	}
+	functions["deepCopy"] = func(value any) any {
+		if value == nil {
+			return byReflection(value) // which fails, as it does in Helm
+		}
+		return deepCopy(value)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -48,23 +49,31 @@ func split(text string) (sections []source.Section) {
 
 // decodeAll fills output with the objects, in the order that Helm installs them.
 func (in *installation) decodeAll(output *render.Output) (objects []renderedObject) {
-	templates, writerOf := in.actual.templates(), in.lineWriter()
+	type document struct {
+		renderedObject
+		text   source.Section
+		stream manifest.Stream
+		err    error
+	}
+	var documents []*document
 	for _, name := range slices.Sorted(maps.Keys(in.files)) {
-		origin := templates[name]
 		sections := split(in.files[name])
-		for position, section := range sections {
-			stream, err := in.decode(origin, section)
-			if err != nil {
-				fault := source.Errors(err, source.Span{})[0]
-				output.Fail(in.badOutput(writerOf(name, fault.Span.Line), fault), source.Span{})
-			}
-			if len(stream.Foreign) > 0 && err == nil {
-				output.Skipped = append(output.Skipped, render.Skip{File: origin.owner.file(origin.file.Name), Reason: "renders a document with no apiVersion or kind"})
-			}
-			for _, object := range stream.Objects {
-				if isInstalled(object) {
-					objects = append(objects, renderedObject{Object: object, template: name, section: position, sections: len(sections)})
-				}
+		for i, text := range sections {
+			documents = append(documents, &document{renderedObject: renderedObject{template: name, section: i, sections: len(sections)}, text: text})
+		}
+	}
+	templates, writerOf := in.actual.templates(), in.lineWriter()
+	parallel.Each(0, documents, func(d *document) { d.stream, d.err = in.decode(templates[d.template], d.text) })
+	for _, d := range documents {
+		if origin := templates[d.template]; d.err != nil {
+			fault := source.Errors(d.err, source.Span{})[0]
+			output.Fail(in.badOutput(writerOf(d.template, fault.Span.Line), fault), source.Span{})
+		} else if len(d.stream.Foreign) > 0 {
+			output.Skipped = append(output.Skipped, render.Skip{File: origin.owner.file(origin.file.Name), Reason: "renders a document with no apiVersion or kind"})
+		}
+		for _, d.Object = range d.stream.Objects {
+			if isInstalled(d.Object) {
+				objects = append(objects, d.renderedObject)
 			}
 		}
 	}

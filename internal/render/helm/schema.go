@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
@@ -28,7 +29,7 @@ func (in *installation) checkSchemas(output *render.Output) bool {
 		if owner.model.Schema == nil {
 			continue
 		}
-		schema, err := compiledSchemas.get(owner.model.Schema, func() (*jsonschema.Schema, error) { return compileSchema(owner.model.Schema) })
+		schema, err := owner.schema()
 		if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 			output.Problems = append(output.Problems, in.unfollowed(owner.chartSource, outside.URL))
 			continue
@@ -45,6 +46,13 @@ func (in *installation) checkSchemas(output *render.Output) bool {
 		}
 	}
 	return valid
+}
+
+// schemaOf returns a function that compiles a schema once.
+func schemaOf(text []byte) func() (*jsonschema.Schema, error) {
+	return sync.OnceValues(func() (*jsonschema.Schema, error) {
+		return compiledSchemas.get(text, func() (*jsonschema.Schema, error) { return compileSchema(text) })
+	})
 }
 
 func compileSchema(text []byte) (*jsonschema.Schema, error) {
