@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, LICENSE*, docs/**/*]
+    files: [README*, LICENSE*, CHANGELOG*, docs]
 
 checksum:
   name_template: checksums.txt
