@@ -122,7 +122,7 @@ func diagnoseShortfall(w *workload.Workload, s placement.Shortfall, nodes string
 	most := "any"
 	if left(s) > 0 {
 		most = "more than " + fit.Quantity(s.Resource, left(s))
-		found.at.label = "the whole pod can have at most " + fit.Quantity(s.Resource, left(s))
+		found.at.label = "the whole pod can have at most " + amount(s.Resource, left(s))
 	}
 	if s.Reserved > 0 {
 		most += " left beside its DaemonSets"

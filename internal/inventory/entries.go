@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -145,7 +146,7 @@ func documentEntries(document source.Document) []entry {
 		own := source.Document{File: document.File, Root: field.Value}
 		if object.Is("", "Node") {
 			node, err := decodeNode(object.JSON, own.Locate)
-			entries = append(entries, entry{node: node, err: err})
+			entries = append(entries, entry{node: node, err: errors.Join(err, misspeltNodeKeys(own))})
 		} else {
 			entries = append(entries, entry{object: object, document: own})
 		}

@@ -178,6 +178,9 @@ func (l *loader) addObject(object *manifest.Object, document source.Document) {
 	case object.Is("kind.x-k8s.io", "Cluster"):
 		l.addKindCluster(object, document.Locate)
 	default:
+		if fault := misspeltType(object, document); fault != nil {
+			l.failures = append(l.failures, fault)
+		}
 		if object.Namespace == "" && !slices.Contains(clusterScoped, object.Kind) {
 			object.Namespace = "default"
 		}
