@@ -23,12 +23,12 @@ func (c checker) containers(spec *corev1.PodSpec) {
 		}
 		switch policy, policyAt := container.RestartPolicy, at.Key("restartPolicy"); {
 		case policy == nil:
-		case c.Version.Minor >= 35:
+		case c.Version.Minor >= 34:
 			oneOf(c, policyAt, *policy, "Always", "OnFailure", "Never")
 		case at[0].Key == "initContainers":
 			oneOf(c, policyAt, *policy, "Always")
 		default:
-			c.invalid(policyAt, "is allowed only on an init container before Kubernetes 1.35; the pod's own restartPolicy belongs beside containers")
+			c.invalid(policyAt, "is allowed only on an init container before Kubernetes 1.34; the pod's own restartPolicy belongs beside containers")
 		}
 	}
 	c.hostPorts(spec)

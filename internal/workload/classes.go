@@ -119,7 +119,9 @@ func (d *draft) admitOverhead(class Decoded[nodev1.RuntimeClass]) {
 		fixed = class.Value.Overhead.PodFixed.DeepCopy()
 		roundUp(fixed)
 	}
-	if len(spec.Overhead) > 0 && !d.unread(at) && !maps.EqualFunc(spec.Overhead, fixed, resource.Quantity.Equal) {
+	differs := len(spec.Overhead) > 0 && !maps.EqualFunc(spec.Overhead, fixed, resource.Quantity.Equal)
+	// Storing a template loses an empty map, but a Pod's reaches admission.
+	if (differs || d.Controller == BarePod && spec.Overhead != nil && fixed == nil) && !d.unread(at) {
 		d.refuse(at, by, "overhead is set by admission, and differs from what its RuntimeClass gives; leave it out")
 	}
 	if spec.Overhead = fixed; fixed != nil {
