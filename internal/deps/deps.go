@@ -58,6 +58,7 @@ func Fill(ctx context.Context, options Options, renderAll Renderer) ([]render.Pr
 	if err := os.MkdirAll(options.Store, 0o700); err != nil {
 		return nil, err
 	}
+	sweep(options.Store)
 	store := options.Store
 	if options.Refresh {
 		// Against an empty store every remote in use shows as missing, and an old

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -237,5 +238,18 @@ func TestRefresh(t *testing.T) {
 	server.Close()
 	if downloads := store.fill(remote); downloads[0].Err == nil || string(store.read(remote, "a")) != "new" {
 		t.Errorf("a failed refresh must keep the old entry: %v", downloads)
+	}
+}
+
+func TestOldScratchIsSwept(t *testing.T) {
+	store := newStore(t)
+	writeFiles(t, store.Store, map[string]string{".partial-killed/entry": "", ".partial-running/entry": "", "entry.tgz": ""})
+	lastWeek := time.Now().AddDate(0, 0, -7)
+	for _, name := range []string{".partial-killed", "entry.tgz"} {
+		check(t, os.Chtimes(filepath.Join(store.Store, name), lastWeek, lastWeek))
+	}
+	store.fill()
+	if left, _ := fs.Glob(os.DirFS(store.Store), "*"); !slices.Equal(left, []string{".partial-running", "entry.tgz"}) {
+		t.Errorf("the store holds %v", left)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
+	"time"
 )
 
 // scratchPrefix starts the name of what is not an entry yet. No renderer looks there.
@@ -20,6 +22,16 @@ const (
 	folderSize    = 2 << 30
 	folderEntries = 500_000
 )
+
+// sweep removes what killed runs left behind. A run that is still going is younger.
+func sweep(store string) {
+	entries, _ := os.ReadDir(store) // a store that cannot be read fails the downloads
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), scratchPrefix) && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(store, entry.Name()))
+		}
+	}
+}
 
 // install moves a finished entry to its place in the store.
 func install(from, to string) error {

@@ -51,7 +51,7 @@ func (d *Driver) account(deployments []*Deployment) (account *result.Result, fai
 	for _, fault := range d.plan.Faults {
 		failures = append(failures, d.unchecked(account, run.InvalidSetup, fault.Span, fault.Message))
 	}
-	skipped := slices.Clone(d.plan.Skipped)
+	skipped := withoutCovered(d.plan.Skipped, deployments)
 	seen := map[*Unit]bool{}
 	for _, deployment := range deployments {
 		if deployment.Cluster.Inventory != nil {

@@ -54,3 +54,17 @@ func (g *Group) doubt(diagnostic *analysis.Diagnostic) {
 		diagnostic.Notes = append(slices.Clip(diagnostic.Notes), "not an error, since "+unseen+" and may change this")
 	}
 }
+
+// withoutCovered leaves out what a search passed over but a release has used,
+// such as a component.
+func withoutCovered(skipped []render.Skip, deployments []*Deployment) []render.Skip {
+	covered := map[string]bool{}
+	for _, deployment := range deployments {
+		for _, release := range deployment.releases {
+			for _, path := range release.Covers {
+				covered[path] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(skipped), func(skip render.Skip) bool { return covered[skip.File] })
+}

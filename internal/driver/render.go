@@ -96,16 +96,18 @@ func (b *batch) run() {
 }
 
 // dropCovered leaves out what a search found but another target has rendered
-// as part of itself.
+// as part of itself, and what a release deploys.
 func (d *Deployment) dropCovered() {
-	covered := map[string]bool{}
+	covered, released := map[string]bool{}, map[string]bool{}
 	for _, unit := range d.Units {
 		for _, path := range unit.Covers {
-			covered[path] = covered[path] || path != unit.Target.Path || unit.Target.Kind == render.GitOps
+			covered[path] = covered[path] || path != unit.Target.Path
+			released[path] = released[path] || unit.Target.Kind == render.GitOps
 		}
 	}
 	d.Units = slices.DeleteFunc(d.Units, func(unit *Unit) bool {
-		return unit.Target.Found && unit.Target.Kind != render.GitOps && covered[unit.Target.Path]
+		target := unit.Target
+		return target.Found && covered[target.Path] || target.YieldsToRelease() && released[target.Path]
 	})
 }
 

@@ -1,5 +1,7 @@
 package render
 
+import "slices"
+
 // Release is what a Flux or Argo CD object asks to have deployed. It holds all
 // that rendering needs, so Parent is rendered again only to trace a field.
 type Release struct {
@@ -21,6 +23,13 @@ type Declaration struct {
 	// Both are left out where no finding is traced into the object.
 	Parent *Target
 	Object int
+}
+
+// YieldsToRelease reports whether a release that deploys the target's path
+// takes its place. A chart that the user gave values is a deployment of its own.
+func (t Target) YieldsToRelease() bool {
+	helm := t.Helm
+	return t.Kind != GitOps && (t.Found || helm.ReleaseName == "" && len(slices.Concat(helm.ValueFiles, helm.Set, helm.SetString, helm.SetJSON, helm.SetFile)) == 0)
 }
 
 // Root returns the target that the user named, or a search found, and that

@@ -98,7 +98,7 @@ func (e *expansion) survey(roots, tops []*node) ([]*node, *catalog) {
 	// patches. Of two that deploy each other, one stays.
 	dropped := make([]bool, len(tops))
 	isCovered := func(root *node, except int) bool {
-		return slices.ContainsFunc(coverers[root.Target.Path], func(i int) bool { return i != except && !dropped[i] })
+		return root.Target.YieldsToRelease() && slices.ContainsFunc(coverers[root.Target.Path], func(i int) bool { return i != except && !dropped[i] })
 	}
 	var kept, holders []*node
 	for i, top := range tops {

@@ -94,9 +94,8 @@ func (g generatorSpec) excerpt(name string) (input reference, folder string, ok 
 			continue
 		}
 		for _, copied := range artifact.Copy {
-			from, isFolder := strings.CutSuffix(copied.From, "/**")
-			top, inPlace := strings.CutSuffix(from, strings.TrimPrefix(path.Clean(copied.To), "@artifact"))
-			if !isFolder || !inPlace || strings.ContainsAny(from, "*?[{") {
+			top, inPlace := copiedTop(copied.From, copied.To)
+			if !inPlace {
 				return input, "", false
 			}
 			tops = append(tops, top)
@@ -111,4 +110,20 @@ func (g generatorSpec) excerpt(name string) (input reference, folder string, ok 
 		return input, "", false
 	}
 	return g.Sources[at].reference, folder, true
+}
+
+// copiedTop returns the folder of the source that a copy makes the artifact's
+// top, if it renames nothing. As with cp -r, a folder lands inside its
+// destination, unless only its contents are named.
+func copiedTop(from, to string) (top string, inPlace bool) {
+	from, contentsOnly := strings.CutSuffix(path.Clean(from), "/**")
+	to = strings.TrimPrefix(path.Clean(to), "@artifact")
+	if strings.ContainsAny(from, "*?[{") {
+		return "", false
+	}
+	if top, inPlace = strings.CutSuffix(from, to+"/"+path.Base(from)); inPlace && !contentsOnly {
+		return top, true
+	}
+	// A folder copied into one of its own name lies a level deeper, where Flux's search finds it.
+	return strings.CutSuffix(from, to)
 }
