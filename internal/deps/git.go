@@ -52,7 +52,7 @@ func checkGitURL(url string) error {
 	withScheme := `(?:https?|ssh|git)://` + user + host + `(?::\d+)?(?:/\S*)?`
 	scpLike := `\w[\w.-]*@` + host + `:[\w~/]\S*`
 	if !regexp.MustCompile(`^(?:` + withScheme + `|` + scpLike + `)$`).MatchString(url) {
-		return errors.New("a git repository's URL must start with https://, http://, ssh://, git:// or user@host:")
+		return errors.New("a git repository's URL must start with https://, http://, ssh://, git://, or be user@host:path")
 	}
 	return nil
 }

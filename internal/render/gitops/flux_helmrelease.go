@@ -117,9 +117,9 @@ func (j *job) fluxValues(spec helmReleaseSpec, layers []helm.Layer) ([]helm.Laye
 			return nil, j.broken(at, "%s has no key %s", from.reference, key)
 		case text == nil && from.TargetPath != "":
 			// Only what this one value reaches is lost.
-			settings = append(settings, setting{key: from.TargetPath, value: "${" + from.reference.String() + "}", literal: true, place: j.spec.at(at)})
+			settings = append(settings, setting{key: from.TargetPath, value: "${" + from.String() + "}", literal: true, place: j.spec.at(at)})
 		case text == nil:
-			j.notes.Unseen = append(j.notes.Unseen, "the values in "+from.reference.String())
+			j.notes.Unseen = append(j.notes.Unseen, "the values in "+from.String())
 			if declared.JSON == nil && from.Kind == "ConfigMap" {
 				j.report(j.elsewhere(at, "its values are in %s, which no target declares, or two declare differently", from.reference))
 			}
