@@ -36,7 +36,7 @@ func smallestCore(requirements []fit.Requirement, pools []*inventory.Pool) core 
 		}
 	}
 	kept := requirements
-	for i := len(kept) - 1; i >= 0; i-- {
+	for i := range slices.Backward(requirements) {
 		if fewer := slices.Concat(kept[:i], kept[i+1:]); excludesAll(fewer, pools) {
 			kept = fewer
 		}

@@ -4,6 +4,7 @@ package drift
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -26,23 +27,31 @@ const listedNodes = 3
 func Compare(declared, snapshot *inventory.Cluster) []Drift {
 	var nodesOf []*observed
 	found := map[*inventory.Pool]*observed{}
+	listing := map[string]*inventory.Pool{}
 	for _, pool := range declared.Pools {
+		for _, node := range pool.Nodes {
+			listing[node.Name] = pool
+		}
 		found[pool] = &observed{pool: pool, differing: map[string][]string{}}
 		nodesOf = append(nodesOf, found[pool])
 	}
 	var strays []*inventory.Pool
 	for _, actual := range snapshot.Pools {
-		if len(actual.Nodes) == 0 {
-			continue
-		}
-		matches := nearest(declared.Pools, actual)
-		if len(matches) == 0 {
-			strays = append(strays, actual)
-			continue
-		}
+		like := sync.OnceValue(func() []match { return nearest(declared.Pools, actual) })
+		stray := *actual
+		stray.Nodes = nil
 		for _, node := range actual.Nodes {
-			best := slices.MinFunc(matches, func(a, b match) int { return found[a.pool].reluctance(node) - found[b.pool].reluctance(node) })
-			found[best.pool].add(node, best.differences)
+			if lister := listing[node.Name]; lister != nil {
+				found[lister].add(node, compare(lister, actual))
+			} else if matches := like(); len(matches) > 0 {
+				best := slices.MinFunc(matches, func(a, b match) int { return found[a.pool].reluctance() - found[b.pool].reluctance() })
+				found[best.pool].add(node, best.differences)
+			} else {
+				stray.Nodes = append(stray.Nodes, node)
+			}
+		}
+		if stray.Nodes != nil {
+			strays = append(strays, &stray)
 		}
 	}
 	var drifts []Drift
@@ -75,18 +84,18 @@ type observed struct {
 	differing   map[string][]string
 }
 
-// reluctance orders pools that suit a node equally: one that lists it, one that
-// is short of nodes, one that has room.
-func (o *observed) reluctance(node inventory.Node) int {
+// reluctance orders pools that suit a node equally: first one that is short of
+// nodes, then one that has room, and last one that lists other nodes.
+func (o *observed) reluctance() int {
 	switch {
-	case slices.Contains(o.pool.Nodes, node):
-		return 0
+	case len(o.pool.Nodes) > 0:
+		return 3
 	case len(o.nodes) < o.pool.Min:
-		return 1
+		return 0
 	case len(o.nodes) < o.pool.Max:
-		return 2
+		return 1
 	}
-	return 3
+	return 2
 }
 
 func (o *observed) add(node inventory.Node, differences []string) {

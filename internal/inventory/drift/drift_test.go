@@ -66,3 +66,11 @@ func TestCompare(t *testing.T) {
 		}
 	}
 }
+
+func TestListedNodesAreMatchedByName(t *testing.T) {
+	listed := load(t, "apiVersion: schedlint/v1\nkind: Inventory\npools: [{name: web, nodes: [n1, n2], zones: [a], labels: {disk: ssd}}]")
+	drifts := Compare(listed, load(t, webNode("n1")+webNode("n3")))
+	if len(drifts) != 1 || drifts[0].Message != "pool web: lists n2, and has n3 instead" {
+		t.Errorf("got %v", drifts)
+	}
+}

@@ -28,11 +28,10 @@ func nearest(pools []*inventory.Pool, actual *inventory.Pool) []match {
 	}
 	var best []match
 	for _, pool := range pools {
-		wrong := wrongLabels(pool, actual)
-		if !claimed && len(wrong) > 0 && actual.LabelledName() != "" {
+		if !claimed && actual.LabelledName() != "" && len(wrongLabels(pool, actual)) > 0 {
 			continue
 		}
-		candidate := match{pool, slices.Concat(wrong, surplusLabels(pool, actual), taintDifferences(pool, actual), resourceDifferences(pool, actual))}
+		candidate := match{pool, compare(pool, actual)}
 		switch {
 		case len(best) == 0 || len(candidate.differences) < len(best[0].differences):
 			best = []match{candidate}
@@ -44,8 +43,11 @@ func nearest(pools []*inventory.Pool, actual *inventory.Pool) []match {
 }
 
 func claims(pool, actual *inventory.Pool) bool {
-	return pool.Name == actual.Name || pool.LabelledName() == actual.Name ||
-		len(actual.Nodes) == 1 && slices.Contains(pool.Nodes, actual.Nodes[0])
+	return pool.Name == actual.Name || pool.LabelledName() == actual.Name
+}
+
+func compare(pool, actual *inventory.Pool) []string {
+	return slices.Concat(wrongLabels(pool, actual), surplusLabels(pool, actual), taintDifferences(pool, actual), resourceDifferences(pool, actual))
 }
 
 // wrongLabels are declared labels that the nodes lack, or have with another value.
