@@ -118,3 +118,24 @@ spec:
 		t.Errorf("the user's tree now holds %v and %v", top, inTree)
 	}
 }
+
+func TestSchemaReferencesAreDownloaded(t *testing.T) {
+	isolate(t)
+	t.Setenv("SCHEDLINT_CACHE", t.TempDir())
+	web := serve(t, site{
+		"/values.json": []byte(`{"properties": {"size": {"$ref": "parts.json#/size"}}}`),
+		"/parts.json":  []byte(`{"size": {"type": "integer"}}`),
+	}.ServeHTTP).URL
+	t.Chdir(t.TempDir())
+	writeFiles(t, ".", map[string]string{
+		"Chart.yaml":         "apiVersion: v2\nname: app\nversion: 1.0.0\n",
+		"values.schema.json": `{"$ref": "` + web + `/values.json"}`,
+		"templates/pod.yaml": pod("app"),
+	})
+	run(t, 2, "lint")
+	run(t, 0, "deps")
+	run(t, 0, "lint", "--set", "size=3")
+	if report, _ := run(t, 2, "lint", "--set", "size=large"); !strings.Contains(report, "size does not meet the schema") {
+		t.Errorf("the downloaded schema is not applied:\n%s", report)
+	}
+}

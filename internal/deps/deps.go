@@ -20,7 +20,8 @@ import (
 const (
 	downloadsAtOnce = 4
 	// mostRounds ends a chain of remotes that never stops naming new ones.
-	mostRounds = 20
+	// A chart's schema may take a round for each file that it refers to.
+	mostRounds = 100
 )
 
 // Options say where downloads go and how they are made.

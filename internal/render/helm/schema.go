@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,8 @@ import (
 var compiledSchemas memo[*jsonschema.Schema]
 
 // checkSchemas validates each chart's values as Helm does, except that it
-// follows no reference out of the schema. It reports whether Helm might go on.
+// follows a reference out of the schema only to what schedlint deps has
+// downloaded. It reports whether Helm might go on.
 func (in *installation) checkSchemas(output *render.Output) bool {
 	valid := true
 	for _, owner := range in.actual.charts {
@@ -30,6 +32,9 @@ func (in *installation) checkSchemas(output *render.Output) bool {
 			continue
 		}
 		schema, err := owner.schema()
+		if _, refersOutside := errors.AsType[*jsonschema.LoadURLError](err); refersOutside {
+			schema, err = compileSchema(owner.model.Schema, downloaded{in.env})
+		}
 		if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 			output.Problems = append(output.Problems, in.unfollowed(owner.chartSource, outside.URL))
 			continue
@@ -51,18 +56,18 @@ func (in *installation) checkSchemas(output *render.Output) bool {
 // schemaOf returns a function that compiles a schema once.
 func schemaOf(text []byte) func() (*jsonschema.Schema, error) {
 	return sync.OnceValues(func() (*jsonschema.Schema, error) {
-		return compiledSchemas.get(text, func() (*jsonschema.Schema, error) { return compileSchema(text) })
+		return compiledSchemas.get(text, func() (*jsonschema.Schema, error) { return compileSchema(text, jsonschema.SchemeURLLoader{}) })
 	})
 }
 
-func compileSchema(text []byte) (*jsonschema.Schema, error) {
+func compileSchema(text []byte, web jsonschema.URLLoader) (*jsonschema.Schema, error) {
 	const address = "file:///" + schemaFile
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{"urn": anyValue{}})
+	compiler.UseLoader(jsonschema.SchemeURLLoader{"urn": anyValue{}, "http": web, "https": web})
 	if err := compiler.AddResource(address, document); err != nil {
 		return nil, err
 	}
@@ -74,6 +79,21 @@ type anyValue struct{}
 
 func (anyValue) Load(string) (any, error) { return true, nil }
 
+// downloaded loads a schema from the store.
+type downloaded struct{ env render.Env }
+
+func (d downloaded) Load(address string) (any, error) {
+	path, found := d.env.Find(render.Remote{URL: address, File: true})
+	if !found {
+		return nil, fs.ErrNotExist
+	}
+	text, err := d.env.Tree.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return jsonschema.UnmarshalJSON(bytes.NewReader(text))
+}
+
 func (in *installation) unfollowed(c *chartSource, address string) render.Problem {
 	before, _, found := bytes.Cut(c.model.Schema, []byte(address[strings.LastIndex(address, "/")+1:]))
 	line := 1
@@ -82,7 +102,11 @@ func (in *installation) unfollowed(c *chartSource, address string) render.Proble
 	}
 	failure := in.failureIn(c, schemaFile, source.Span{Line: line},
 		fmt.Sprintf("the schema refers to %s, which is not followed, so the values were not checked against it", render.Remote{URL: address}))
-	return render.Problem{Span: failure.Span, Message: failure.Message, NotAtHand: !strings.HasPrefix(address, "file:")}
+	problem := render.Problem{Span: failure.Span, Message: failure.Message, NotAtHand: !strings.HasPrefix(address, "file:")}
+	if strings.HasPrefix(address, "http") {
+		problem.Message, problem.Remote = problem.Message+"; run schedlint deps", &render.Remote{URL: address, File: true}
+	}
+	return problem
 }
 
 // violations returns a problem at each value that breaks a chart's schema.
