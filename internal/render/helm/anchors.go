@@ -82,14 +82,15 @@ func (t *tracer) establishBaseline(inquiries []*inquiry) {
 		wanted[t.templates[q.object.template].file] = true
 		original[q.object.template] = t.files[q.object.template]
 	}
-	fewer := edits{}
+	repeated := repeatedLibraryFiles(t.actual)
+	fewer := maps.Clone(repeated)
 	for name, each := range t.templates {
 		if !wanted[each.file] && !isPartial(name) && !bytes.Contains(each.file.Data, []byte("define")) {
 			fewer[each.file] = nil
 		}
 	}
 	actual := t.newTrial(original)
-	for _, t.edits = range []edits{fewer, nil} {
+	for _, t.edits = range []edits{fewer, repeated} {
 		var withAnchors edits
 		withAnchors, t.anchors = anchored(t.templates, t.edits)
 		t.baseline = t.try(variant{templates: withAnchors})

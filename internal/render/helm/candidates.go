@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -39,14 +40,19 @@ func valueText(value any) string {
 	return scalarText(value)
 }
 
-// valuesWhere returns a candidate for each leaf that passes a test.
-func (t *tracer) valuesWhere(test func(leaf) bool) (found []*candidate) {
+// valuesWhere returns a candidate for each leaf that passes a test, and that the template in question can see.
+func (t *tracer) valuesWhere(asked *question, test func(leaf) bool) (found []*candidate) {
 	for _, each := range t.allLeaves() {
-		if test(each) {
+		if test(each) && t.isVisible(asked, each) {
 			found = append(found, each.candidate())
 		}
 	}
 	return found
+}
+
+func (t *tracer) isVisible(asked *question, l leaf) bool {
+	return t.imports || slices.Contains(l.path, source.Step{Key: chartutil.GlobalKey}) ||
+		t.scopeOf(l.set.chart, asked.inquiry).Join(l.path).HasPrefix(t.templates[asked.inquiry.object.template].owner.scope)
 }
 
 func (t *tracer) allLeaves() []leaf {
@@ -82,15 +88,12 @@ func (asked *question) namedOnLine() func(leaf) bool {
 	return func(l leaf) bool { return slices.Contains(words, lastKey(l.path)) }
 }
 
-// likelySources are equal values under the same key, the values that the
+// likelySources are the equal values that have the same key or that the
 // template line names, and the same word on that line.
 func (t *tracer) likelySources(asked *question) []*candidate {
 	named, key := asked.namedOnLine(), lastKey(asked.path)
-	found := t.valuesWhere(func(l leaf) bool {
-		if asked.matches(l) {
-			return asked.part == source.Value && lastKey(l.path) == key || named(l)
-		}
-		return len(asked.path) == len(asked.inquiry.reached) && named(l) && !l.isBoolean() && !isEmptyText(l.text)
+	found := t.valuesWhere(asked, func(l leaf) bool {
+		return asked.matches(l) && (asked.part == source.Value && lastKey(l.path) == key || named(l))
 	})
 	if written := asked.inquiry.written; written != nil {
 		start, end := written.lineBounds()
@@ -103,9 +106,9 @@ func (t *tracer) likelySources(asked *question) []*candidate {
 // string that holds YAML or a template.
 func (t *tracer) sourcesInValues(asked *question) []*candidate {
 	// A mark on a blank or a false would switch on whatever it guards.
-	found := t.valuesWhere(func(l leaf) bool { return asked.matches(l) && !isEmptyText(l.text) && !l.isBoolean() })
+	found := t.valuesWhere(asked, func(l leaf) bool { return asked.matches(l) && !isEmptyText(l.text) && !l.isBoolean() })
 	for _, each := range t.allLeaves() {
-		if text, _ := each.value.(string); text != asked.text && (strings.Contains(text, "{{") || strings.Contains(text, ":")) {
+		if text, _ := each.value.(string); text != asked.text && strings.ContainsAny(text, "{:") && strings.Contains(text, asked.text) && t.isVisible(asked, each) {
 			for _, start := range asked.occurrences(text) {
 				word := &candidate{set: each.set, path: each.path, inText: true, text: asked.text}
 				word.start, word.end = start, start+len(asked.text)
@@ -127,14 +130,16 @@ func (t *tracer) sourcesInTemplates(asked *question) (found []*candidate) {
 	return found
 }
 
-// partialSources are the values that may be a part of the text.
+// partialSources are the values that may be a part of the text, or that the
+// template line names and may have changed.
 func (t *tracer) partialSources(asked *question) []*candidate {
 	if len(asked.path) > len(asked.inquiry.reached) || isEmptyText(asked.text) {
 		return nil
 	}
 	named := asked.namedOnLine()
-	found := t.valuesWhere(func(l leaf) bool {
-		return (len(l.text) > 1 || named(l)) && !l.isBoolean() && !asked.matches(l) && strings.Contains(strings.ToLower(asked.text), strings.ToLower(l.text))
+	found := t.valuesWhere(asked, func(l leaf) bool {
+		part := len(l.text) > 1 && strings.Contains(strings.ToLower(asked.text), strings.ToLower(l.text))
+		return (part || named(l)) && !l.isBoolean() && !isEmptyText(l.text) && !asked.matches(l)
 	})
 	for _, each := range found {
 		each.asText = true
@@ -149,7 +154,7 @@ func (t *tracer) nudgesFor(asked *question) []*candidate {
 	}
 	named := asked.namedOnLine()
 	_, notNumber := strconv.ParseFloat(asked.text, 64)
-	return nudging(t.valuesWhere(func(l leaf) bool {
+	return nudging(t.valuesWhere(asked, func(l leaf) bool {
 		if l.isBoolean() {
 			return named(l) || asked.matches(l) && lastKey(l.path) != "enabled"
 		}
@@ -164,10 +169,22 @@ func (t *tracer) choosersFor(asked *question) []*candidate {
 	if literal == nil || literal.set != nil || !isPartial(literal.file.Name) {
 		return nil
 	}
-	return nudging(t.valuesWhere(func(l leaf) bool {
+	return nudging(t.valuesWhere(asked, func(l leaf) bool {
 		text, _ := l.value.(string)
 		return text != "" && text != nudgedValue(text) && (!literal.owner.editable || isPreset(l.path)) && bytes.Contains(literal.file.Data, []byte(`"`+text+`"`))
 	}))
+}
+
+// namedByTemplate narrows a proposal to the values whose path the object's template spells out.
+func (t *tracer) namedByTemplate(propose func(*question) []*candidate) func(*question) []*candidate {
+	return func(asked *question) []*candidate {
+		rendering := t.templates[asked.inquiry.object.template]
+		scope := rendering.owner.scope
+		return slices.DeleteFunc(propose(asked), func(c *candidate) bool {
+			path := t.scopeOf(c.set.chart, asked.inquiry).Join(c.path)
+			return !path.HasPrefix(scope) || !bytes.Contains(rendering.file.Data, []byte(".Values."+path[len(scope):].String()))
+		})
+	}
 }
 
 func isPreset(path source.Path) bool {
@@ -199,9 +216,10 @@ func (asked *question) occurrences(text string) (starts []int) {
 		return nil
 	}
 	_, notNumber := strconv.ParseFloat(word, 64)
+	const most = 500 // beyond that it is data, such as a dashboard
 	for end := 0; ; {
 		skipped := strings.Index(text[end:], word)
-		if skipped < 0 {
+		if skipped < 0 || len(starts) == most {
 			return starts
 		}
 		start := end + skipped

@@ -47,6 +47,10 @@ type chartSource struct {
 
 func (c *chartSource) isLibrary() bool { return c.model.Metadata.Type == "library" }
 
+func (c *chartSource) importsValues() bool {
+	return slices.ContainsFunc(c.model.Metadata.Dependencies, func(entry *chart.Dependency) bool { return len(entry.ImportValues) > 0 })
+}
+
 // all yields the chart, and then those below it.
 func (c *chartSource) all() iter.Seq[*chartSource] {
 	return func(yield func(*chartSource) bool) {

@@ -157,13 +157,12 @@ func (in *installation) contestedKeys(v variant, user map[string]any) func(key s
 		names[c.model.Name()] = true
 		for _, dependency := range c.model.Metadata.Dependencies {
 			names[dependency.Alias] = true
-			everything = everything || len(dependency.ImportValues) > 0
 			for _, key := range strings.FieldsFunc(strings.TrimSpace(dependency.Condition), func(r rune) bool { return r == '.' || r == ',' }) {
 				keys[key] = true
 			}
 		}
-		// Two charts under one name share their values.
-		everything = everything || sharesNames(c)
+		// Either brings together values that nothing names.
+		everything = everything || c.importsValues() || sharesNames(c)
 	}
 	var mention func(values map[string]any, own bool)
 	mention = func(values map[string]any, own bool) {

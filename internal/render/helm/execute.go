@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -30,19 +31,19 @@ func (in *installation) run(v variant) (rendered, error) {
 
 // execute runs Helm's engine, which may change values. changes replace the text of templates.
 func (in *installation) execute(c *configuration, values map[string]any, changes edits) (rendered, error) {
+	all := repeatedLibraryFiles(c)
+	maps.Copy(all, changes)
+	maps.Copy(all, in.dropped)
 	for _, owner := range c.charts {
 		owner.built.Templates = nil
 		for _, file := range owner.model.Templates {
-			text, changed := in.dropped[file]
+			text, changed := all[file]
 			if !changed {
-				if text, changed = changes[file]; !changed {
-					text = file.Data
-				}
+				text = file.Data
 			}
 			owner.built.Templates = append(owner.built.Templates, &chart.File{Name: file.Name, Data: text})
 		}
 	}
-	dropRepeatedLibraries(c)
 	top := chartutil.Values{
 		"Values":       chartutil.Values(values),
 		"Capabilities": in.capabilities,
@@ -60,32 +61,27 @@ func (in *installation) execute(c *configuration, values map[string]any, changes
 	return files, err
 }
 
-// dropRepeatedLibraries leaves one copy of a library's file that several charts
-// bring. The engine keeps the last definition that it parses, so the copy to
-// keep is the one that it comes to last: the shallowest, then the first by name.
-func dropRepeatedLibraries(c *configuration) {
+// repeatedLibraryFiles empties all but one copy of a library's file that several
+// charts bring. The engine keeps the last definition that it parses, so the copy
+// to keep is the one that it comes to last: the shallowest, then the first by name.
+func repeatedLibraryFiles(c *configuration) edits {
 	libraries := slices.DeleteFunc(slices.Clone(c.charts), func(owner *instance) bool { return !owner.isLibrary() })
 	folder := func(owner *instance) string { return owner.built.ChartFullPath() + "/" }
 	slices.SortStableFunc(libraries, func(a, b *instance) int {
-		if deeper := strings.Count(folder(a), "/") - strings.Count(folder(b), "/"); deeper != 0 {
-			return deeper
-		}
-		return strings.Compare(folder(a), folder(b))
+		return cmp.Or(strings.Count(folder(a), "/")-strings.Count(folder(b), "/"), strings.Compare(folder(a), folder(b)))
 	})
-	kept := map[string]*chart.File{}
-	for i, library := range libraries {
-		// Aliases of one chart share the dependencies below it.
-		if slices.ContainsFunc(libraries[:i], func(other *instance) bool { return other.built == library.built }) {
-			continue
-		}
-		for _, file := range library.built.Templates {
+	repeated, kept := edits{}, map[string]*chart.File{}
+	for _, library := range libraries {
+		for _, file := range library.model.Templates {
+			// Aliases of one chart share the very same files.
 			if first, seen := kept[file.Name]; !seen {
 				kept[file.Name] = file
-			} else if bytes.Equal(first.Data, file.Data) {
-				file.Data = nil
+			} else if first != file && bytes.Equal(first.Data, file.Data) {
+				repeated[file] = nil
 			}
 		}
 	}
+	return repeated
 }
 
 // executeWhatCan renders the actual configuration. While a dependency is
@@ -121,7 +117,7 @@ func (in *installation) dropKnockOns(f failure) bool {
 	for _, owner := range in.actual.charts {
 		if owner.absence != nil {
 			signs = append(signs, owner.built.Name(), chartutil.GlobalKey, "Subcharts")
-			if slices.ContainsFunc(owner.parent.model.Metadata.Dependencies, func(entry *chart.Dependency) bool { return len(entry.ImportValues) > 0 }) {
+			if owner.parent.importsValues() {
 				signs = append(signs, "Values")
 			}
 		}
@@ -136,5 +132,11 @@ func (in *installation) dropKnockOns(f failure) bool {
 	}
 	before := len(in.dropped)
 	in.dropped[f.frames[0].file] = nil
+	// Each failure costs a render, so those that call the same helper go with it.
+	for name, other := range in.actual.templates() {
+		if undefined != nil && !isPartial(name) && bytes.Contains(other.file.Data, []byte(undefined[1])) && !bytes.Contains(other.file.Data, []byte("define")) {
+			in.dropped[other.file] = nil
+		}
+	}
 	return len(in.dropped) > before
 }

@@ -53,10 +53,12 @@ func (c *candidate) identity() string {
 
 // findSources tries ever less likely candidates on the questions still open.
 func (t *tracer) findSources(questions []*question) {
-	for _, propose := range []func(*question) []*candidate{t.likelySources, t.sourcesInValues, t.sourcesInTemplates, t.nudgesFor, t.partialSources} {
+	for _, propose := range []func(*question) []*candidate{
+		t.likelySources, t.sourcesInValues, t.sourcesInTemplates, t.namedByTemplate(t.nudgesFor), t.nudgesFor, t.partialSources,
+	} {
 		t.experiment(slices.DeleteFunc(slices.Clone(questions), func(asked *question) bool { return asked.source != nil }), propose)
 	}
-	t.experiment(questions, t.choosersFor)
+	t.findChoosers(questions)
 	for _, asked := range questions {
 		if asked.source == nil && len(asked.fragile) > 0 {
 			// The field depends on an equal value. That is proof only if its line reads that value.
@@ -66,21 +68,29 @@ func (t *tracer) findSources(questions []*question) {
 	}
 }
 
+// findChoosers replaces a helper's literal by the value that selects it, if any does.
+func (t *tracer) findChoosers(questions []*question) {
+	t.experiment(questions, t.namedByTemplate(t.choosersFor))
+	t.experiment(questions, t.choosersFor)
+}
+
 // experiment finds out which of the proposed candidates, if any, gives each field.
 func (t *tracer) experiment(questions []*question, propose func(*question) []*candidate) {
 	var all []*candidate
 	known := map[string]*candidate{}
-	suspects := map[*question][]*candidate{}
+	suspects, ranks := map[*question][]*candidate{}, map[*candidate]int{}
 	for _, asked := range questions {
-		for _, proposed := range propose(asked) {
+		for rank, proposed := range propose(asked) {
 			identity := proposed.identity()
 			if known[identity] == nil {
-				known[identity] = proposed
+				known[identity], ranks[proposed] = proposed, rank
 				all = append(all, proposed)
 			}
 			suspects[asked] = append(suspects[asked], known[identity])
 		}
 	}
+	// Halving should part the suspects of each question, and not the questions.
+	slices.SortStableFunc(all, func(a, b *candidate) int { return ranks[a] - ranks[b] })
 	t.sift(all, questions, suspects)
 }
 
@@ -109,13 +119,12 @@ func (t *tracer) sift(candidates []*candidate, questions []*question, suspects m
 	var disturbed []*question
 	for _, asked := range questions {
 		switch {
-		case t.read(asked, outcome, candidates):
+		case t.read(asked, outcome, candidates, suspects[asked]):
 			settled = append(settled, asked)
 		case !outcome.agrees(t.baseline, asked.inquiry.object, asked.path):
 			disturbed = append(disturbed, asked)
-			if only := candidates[0]; len(candidates) == 1 && only.set != nil && !only.nudge && !only.inText && only.text == asked.text &&
-				!slices.ContainsFunc(asked.fragile, func(c *candidate) bool { return c.identity() == only.identity() }) {
-				asked.fragile = append(asked.fragile, only)
+			if len(candidates) == 1 {
+				asked.brokenBy(candidates[0])
 			}
 		}
 	}
@@ -127,12 +136,22 @@ func (t *tracer) sift(candidates []*candidate, questions []*question, suspects m
 	return settled
 }
 
+func (asked *question) brokenBy(c *candidate) {
+	known := slices.ContainsFunc(asked.fragile, func(other *candidate) bool { return other.identity() == c.identity() })
+	if c.set != nil && !c.nudge && !c.inText && c.text == asked.text && !known {
+		asked.fragile = append(asked.fragile, c)
+	}
+}
+
 // read looks in a trial for the answer to a question.
-func (t *tracer) read(asked *question, outcome *trial, candidates []*candidate) bool {
+func (t *tracer) read(asked *question, outcome *trial, candidates, suspects []*candidate) bool {
 	field, steps, ok := outcome.find(asked.inquiry.object, asked.path)
 	present := ok && steps == len(asked.path)
 	if candidates[0].nudge {
-		return ok && len(candidates) == 1 && t.readNudge(asked, outcome, candidates[0], field, present)
+		// A nudge leaves no name behind, so it takes one suspect at a time. Others may
+		// be in play only if the template names this one and not them.
+		own := slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return !slices.Contains(suspects, c) })
+		return ok && len(own) == 1 && (len(candidates) == 1 || asked.source != nil) && t.readNudge(asked, outcome, own[0], field, present)
 	}
 	if !present {
 		return false
@@ -163,9 +182,6 @@ func (t *tracer) readNudge(asked *question, outcome *trial, from *candidate, fie
 		return false
 	}
 	if asked.source != nil {
-		if asked.source.set != nil || !slices.ContainsFunc(t.choosersFor(asked), func(c *candidate) bool { return c.identity() == from.identity() }) {
-			return false
-		}
 		asked.literal, asked.chosen, asked.partial = &asked.source.textSpan, true, !isPreset(from.path)
 		asked.source = from
 		return true

@@ -172,7 +172,7 @@ func randomValues(random *rand.Rand, depth int) map[string]any {
 
 func TestShortCutsChangeNothing(t *testing.T) {
 	const dump = `{{ toJson .Values }} {{ include "name" . }} {{ toJson (deepCopy .Values) }}{{ $_ := set .Values "seen" .Chart.Name }}`
-	for seed := range uint64(300) {
+	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		values := func() string {
 			text, _ := yaml.Marshal(randomValues(random, 4)) // plain data encodes

@@ -26,11 +26,18 @@ type setting struct {
 	meant string
 }
 
+func (s setting) isSlip() bool { return lastKey(s.path) != s.meant }
+
+// listDepth is the length of the path to the outermost list that holds the setting, or -1.
+func (s setting) listDepth() int {
+	return slices.IndexFunc(s.path, func(step source.Step) bool { return step.IsIndex })
+}
+
 // ignoredValues returns the user's scheduling values on which nothing that was
 // rendered depends, unless the chart would use them in another configuration.
 func (in *installation) ignoredValues() (ignored []render.IgnoredValue) {
 	suspects := slices.DeleteFunc(in.settings(), func(s setting) bool {
-		return in.switchedOff(s.path) || in.mayBeRead(s.path)
+		return in.switchedOff(s.path) || !s.isSlip() && (s.listDepth() >= 0 || in.mayBeRead(s.path))
 	})
 	for _, s := range in.withoutEffect(suspects) {
 		if finding, certain := in.explainIgnored(s); certain {
@@ -45,12 +52,11 @@ func (in *installation) ignoredValues() (ignored []render.IgnoredValue) {
 func (in *installation) settings() (found []setting) {
 	gather := func(values map[string]any) {
 		walk(values, nil, func(path source.Path, value any) bool {
-			meant := schedulingKeyFor(lastKey(path), value)
+			meant := schedulingKeyFor(path[len(path)-1].Key, value)
 			if meant != "" && !slices.ContainsFunc(found, func(s setting) bool { return slices.Equal(s.path, path) }) {
 				found = append(found, setting{path, value, meant})
 			}
-			_, isMap := value.(map[string]any)
-			return isMap && meant == ""
+			return meant == ""
 		})
 	}
 	gather(in.userValues(variant{}))
@@ -93,7 +99,7 @@ func (in *installation) switchedOff(path source.Path) bool {
 		component, _ := lookup(in.actual.values, path[:depth])
 		table, _ := component.(map[string]any)
 		for _, key := range []string{"enabled", "enable", "create", "deploy", "install"} {
-			if table[key] == false {
+			if table[key] == false || table["disabled"] == true {
 				return true
 			}
 		}
@@ -118,6 +124,13 @@ func (in *installation) withoutEffect(settings []setting) []setting {
 	}
 	var override map[string]any
 	for id, s := range settings {
+		// A list is replaced whole, so the rest of it must come along.
+		if depth := s.listDepth(); depth >= 0 {
+			if _, copied := lookup(override, s.path[:depth]); !copied {
+				list, _ := lookup(in.actual.values, s.path[:depth])
+				override = with(override, s.path[:depth], list)
+			}
+		}
 		override = with(override, s.path, markedThroughout(s.value, id))
 	}
 	files, err := in.run(variant{override: override})
@@ -168,13 +181,14 @@ func (in *installation) explainIgnored(s setting) (finding render.IgnoredValue, 
 	location.Approximate = location.Approximate || !whole
 	finding = render.IgnoredValue{Location: location, Message: "the value " + s.path.String() + " reaches no pod: "}
 	written, corrected := lastKey(s.path), s.path[:len(s.path)-1].Key(s.meant)
-	if written != s.meant {
+	if s.isSlip() {
 		if len(in.withoutEffect([]setting{{corrected, s.value, s.meant}})) == 0 {
 			finding.Message += "the chart reads " + corrected.String()
 			finding.Written, finding.Meant = written, s.meant
 			return finding, true
 		}
-		if in.mayBeRead(corrected) || !strings.EqualFold(strings.TrimSuffix(written, "s"), strings.TrimSuffix(s.meant, "s")) {
+		sameWord := strings.EqualFold(strings.TrimSuffix(written, "s"), strings.TrimSuffix(s.meant, "s"))
+		if !sameWord || s.listDepth() >= 0 || in.mayBeRead(s.path) || in.mayBeRead(corrected) {
 			return finding, false
 		}
 	}

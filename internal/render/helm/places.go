@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"path/filepath"
 	"slices"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -59,7 +60,7 @@ func (in *installation) describe(c *chartSource, name string, line int) string {
 	if c.editable {
 		return fmt.Sprintf("%s:%d", in.env.Tree.Display(c.file(name)), line)
 	}
-	return fmt.Sprintf("%s:%d of the chart %s", name, line, cmp.Or(c.model.Name(), "there"))
+	return fmt.Sprintf("%s:%d of the chart %s", name, line, cmp.Or(c.model.Name(), filepath.Base(c.path)))
 }
 
 // failureIn returns an error at a span of a chart's file. Where that cannot be

@@ -42,7 +42,11 @@ func (i *instance) reads(reader *instance, path source.Path) bool {
 	// A component is a map that the chart declares, or an entry of one that it leaves to the user.
 	deepest, steps := descend(i.defaults.Values, path[:len(path)-1])
 	component := steps > 0 && (steps == len(path)-1 || isBlank(deepest))
+	freeForm := component && isBlank(deepest)
 	for _, file := range reader.model.Templates {
+		if freeForm && bytes.Contains(file.Data, []byte(".Values."+path[:steps].String()+" ")) {
+			return true
+		}
 		for _, chain := range chainsThrough(file.Data, key) {
 			_, fromTop, absolute := strings.Cut(chain, ".Values.")
 			if absolute && "."+fromTop == whole || !absolute && strings.HasSuffix(whole, chain) && (declared || component || chain == whole && len(path) > 1) {

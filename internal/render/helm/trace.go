@@ -26,6 +26,8 @@ type tracer struct {
 	baseline *trial
 	// leaves holds every scalar and empty collection of every set of values.
 	leaves []leaf
+	// imports is set when values may cross from one chart to another.
+	imports bool
 	// renders is how many more the batch may cost.
 	renders int
 }
@@ -57,8 +59,10 @@ func (in *installation) trace(objects []renderedObject, queries []render.Query) 
 	for i, query := range queries {
 		inquiries[i] = &inquiry{object: objects[query.Object], path: query.Path, part: query.Part}
 	}
-	t := &tracer{installation: in, templates: in.actual.templates(), renders: min(60+4*len(queries), 400)}
+	t := &tracer{installation: in, templates: in.actual.templates()}
+	t.imports = slices.ContainsFunc(in.actual.charts, func(owner *instance) bool { return owner.importsValues() })
 	t.establishBaseline(inquiries)
+	t.renders = t.affordableRenders(len(queries))
 
 	var leaves, keys, literals, additions []*question
 	for _, q := range inquiries {
@@ -84,7 +88,7 @@ func (in *installation) trace(objects []renderedObject, queries []render.Query) 
 		}
 	}
 	t.findSources(keys)
-	t.experiment(literals, t.choosersFor)
+	t.findChoosers(literals)
 	t.experiment(additions, t.additionsFor)
 
 	locations := make([]source.Location, len(queries))
@@ -92,6 +96,19 @@ func (in *installation) trace(objects []renderedObject, queries []render.Query) 
 		locations[i] = t.answer(q)
 	}
 	return locations
+}
+
+// affordableRenders bounds a batch well within a target's time. It counts
+// bytes and not seconds, so that every run gives the same answers.
+func (t *tracer) affordableRenders(queries int) int {
+	const fewest, most, bytesInAll = 12, 400, 100 << 20
+	cost := 1
+	for name, each := range t.templates {
+		if _, emptied := t.edits[each.file]; !emptied {
+			cost += len(each.file.Data) + 4*len(t.files[name])
+		}
+	}
+	return max(fewest, min(60+4*queries, most, bytesInAll/cost))
 }
 
 func (q *inquiry) ask(path source.Path, part source.Part) *question {
@@ -109,6 +126,9 @@ func (t *tracer) survey(q *inquiry) {
 		above, _, _ := t.baseline.find(q.object, q.path[:depth])
 		q.written = t.anchorOn(above.Key)
 		q.spelt = q.written != nil && depth == steps
+	}
+	if q.part == source.Key && !q.absent() && t.isPodKeyInPlace(q) {
+		q.part = source.Value
 	}
 	if q.part == source.Key && !q.absent() && q.spelt && q.written.owner.editable {
 		return
@@ -139,6 +159,17 @@ func (t *tracer) survey(q *inquiry) {
 	if !q.absent() || !t.spellsChild(field) {
 		gather(field, q.reached)
 	}
+}
+
+// isPodKeyInPlace reports whether the field is one of a pod's placement fields,
+// at the right depth. Its key cannot be at fault then, so a query for the key is
+// about what the field holds, as when a toleration should be added to it.
+func (t *tracer) isPodKeyInPlace(q *inquiry) bool {
+	if len(q.path) == 0 || !slices.Contains([]string{"nodeSelector", "affinity", "tolerations", "topologySpreadConstraints"}, q.path[len(q.path)-1].Key) {
+		return false
+	}
+	_, steps, _ := t.baseline.find(q.object, q.path[:len(q.path)-1].Key("containers"))
+	return steps == len(q.path) || strings.Contains(q.object.Group(), ".")
 }
 
 // spellsChild reports whether a template spells out any key of a map.

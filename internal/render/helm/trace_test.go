@@ -263,6 +263,10 @@ func TestTraceAbsentFields(t *testing.T) {
 		"an empty list of the user's": {files: withValues("web:\n  tolerations: []\n"), want: map[string]string{
 			"tolerations": "prod.yaml:2 tolerations", "nodeSelector": "prod.yaml:1 web",
 		}},
+		"the key of a list that is in place": {
+			files: files{web: pod("web", "  containers: []\n"+passThrough("tolerations")), "prod.yaml": "tolerations: [{key: a}]"},
+			want:  map[string]string{"tolerations key": "prod.yaml:1 tolerations"},
+		},
 		"a list of the user's": {files: withValues("web:\n  tolerations:\n    - key: a\n"), want: map[string]string{
 			"tolerations": "prod.yaml:2 tolerations", "tolerations[1]": "prod.yaml:2 tolerations", "tolerations[0].effect": "prod.yaml:3 key",
 		}},
