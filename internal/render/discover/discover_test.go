@@ -71,6 +71,7 @@ func TestSearch(t *testing.T) {
 		},
 		{"a cycle keeps one target", ".", []string{"a/kustomization.yaml: resources: [../b]", "b/kustomization.yaml: resources: [../a]"}, []string{"kustomize a"}},
 		{"a broken kustomization is a target", ".", []string{"a/kustomization.yaml: resources: ["}, []string{"kustomize a"}},
+		{"a templated kustomization is none", ".", []string{"a/kustomization.yaml: namespace: {{ name }}"}, []string{"skip a"}},
 		{"a Flux object is a manifest", ".", []string{"a/kustomization.yaml: apiVersion: kustomize.toolkit.fluxcd.io/v1"}, []string{"manifests a/kustomization.yaml"}},
 		{
 			"a chart beside a kustomization", ".",

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,8 @@ import (
 // kustomization is as much of one as a search needs.
 type kustomization struct {
 	component bool
+	// template is set for one that another tool has to fill in first.
+	template bool
 	// uses holds the real paths of the files, folders and charts that it names.
 	uses []string
 }
@@ -32,9 +35,13 @@ var pathFields = []string{
 // name, as Flux's own Kustomization objects often do. A broken file counts as a
 // kustomization, so that the renderer reports it.
 func readKustomization(tree *source.Tree, file string) *kustomization {
-	documents, _ := tree.ReadYAML(file)
-	if len(documents) == 0 {
-		return &kustomization{}
+	data, _ := tree.ReadFile(file)
+	documents, err := source.ParseYAML(file, data, tree.Limits)
+	if len(documents) > 0 && err == nil {
+		_, err = documents[0].JSON()
+	}
+	if len(documents) == 0 || err != nil {
+		return &kustomization{template: err != nil && (bytes.Contains(data, []byte("{{")) || bytes.Contains(data, []byte("{%")))}
 	}
 	root := documents[0].Root
 	if strings.HasPrefix(textAt(root, "apiVersion"), "kustomize.toolkit.fluxcd.io/") {
@@ -136,9 +143,12 @@ func (s *search) roots() (targets []render.Target) {
 		if found.kind != render.Kustomize {
 			continue
 		}
-		if s.kustomization(found.real).component {
+		switch read := s.kustomization(found.real); {
+		case read.template:
+			s.skip(found.path, "a template of another tool")
+		case read.component:
 			components = append(components, found)
-		} else {
+		default:
 			overlays = append(overlays, found)
 			s.reach(found.real, used)
 		}

@@ -25,15 +25,20 @@ func Render(env render.Env, target render.Target) render.Rendering {
 	})
 }
 
-// run builds without the schemas of CustomResourceDefinitions first. If that
-// fails, only a build of everything can say whether the target is broken.
+// run builds with the schemas of CustomResourceDefinitions held back, but for
+// those under a patch that mentions one. If that fails, only a build of
+// everything can say whether the target is broken.
 func run(env render.Env, overlay Overlay, declared site, load func(*loader) (*layer, error)) render.Rendering {
-	for holdSchemas := true; ; holdSchemas = false {
-		l := newLoader(env, overlay, declared, holdSchemas)
+	for holding := (schemaPolicy{hold: true, except: map[string]bool{}}); ; {
+		l, exceptions := newLoader(env, overlay, declared, holding), len(holding.except)
 		root, err := load(l)
+		if err == nil && len(l.schemas) > 0 && len(holding.except) > exceptions {
+			continue
+		}
 		var built []builtObject
 		if err == nil {
 			if built, err = l.build(root); err != nil && len(l.schemas) > 0 {
+				holding.hold = false
 				continue
 			}
 		}

@@ -53,10 +53,10 @@ type loader struct {
 	sandbox  sandbox
 
 	// origins holds those of the tagged objects; tags count from 1.
-	origins     []origin
-	fetched     []fetched
-	holdSchemas bool
-	schemas     map[string][]byte
+	origins []origin
+	fetched []fetched
+	holding schemaPolicy
+	schemas map[string][]byte
 	// openAPI is the first layer with an openapi field.
 	openAPI *layer
 	// lacksDefinitions is set when a chart's crds folder was asked for; it is not rendered.
@@ -65,10 +65,10 @@ type loader struct {
 	inputSize        int64
 }
 
-func newLoader(env render.Env, overlay Overlay, declared site, holdSchemas bool) *loader {
+func newLoader(env render.Env, overlay Overlay, declared site, holding schemaPolicy) *loader {
 	return &loader{
 		env: env, overlay: overlay, declared: declared, texts: source.NewTexts(env.Tree, nil),
-		sandbox: sandbox{files: map[string][]byte{}}, holdSchemas: holdSchemas, schemas: map[string][]byte{},
+		sandbox: sandbox{files: map[string][]byte{}}, holding: holding, schemas: map[string][]byte{},
 	}
 }
 
@@ -150,6 +150,10 @@ func (l *loader) readKustomization(y *layer, from site) (*document, error) {
 
 // fill loads everything that a layer's spec names.
 func (l *loader) fill(y *layer) error {
+	if l.holding.hold && l.holding.except[y.folder] {
+		l.holding.hold = false
+		defer func() { l.holding.hold = true }()
+	}
 	for _, load := range []func(*layer) error{l.loadSettings, l.loadResources, l.loadGenerators, l.loadCharts, l.loadComponents, l.loadSteps} {
 		if err := load(y); err != nil {
 			return err

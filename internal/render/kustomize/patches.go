@@ -125,6 +125,7 @@ func (l *loader) addOperations(y *layer, entry patchEntry, documents []*document
 		return entry.at.errorf("a JSON patch needs a target")
 	}
 	d := l.keepFirst(documents, 1, "a JSON patch")[0]
+	l.holding.notePatch(y, d.text)
 	l.addPatchStep(y, entry, d, func(r *replay, resources resmap.ResMap) error {
 		selected, err := resources.Select(*entry.Target)
 		if err != nil {

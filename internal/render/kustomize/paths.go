@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
@@ -32,12 +33,13 @@ type fetched struct {
 
 // resolve finds what a path field of a layer names, under Kustomize's rules.
 func (l *loader) resolve(y *layer, written string, at site) (reference, error) {
-	if remote, inside, isRemote := parseRemote(written); isRemote {
-		return l.resolveRemote(remote, inside, at)
-	}
 	path := written
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(y.folder, path)
+	}
+	// Kustomize tries a vendored github.com/org/repo/file.yaml on the disk first.
+	if remote, inside, isRemote := parseRemote(written); isRemote && (strings.Contains(written, "://") || l.env.Tree.Stat(path) != source.File) {
+		return l.resolveRemote(remote, inside, at)
 	}
 	resolved, err := l.env.Tree.Resolve(path)
 	if err != nil {

@@ -117,11 +117,26 @@ func (l *loader) addGeneratorPlugin(y *layer, p plugin) error {
 		}
 		return l.addChart(y, config.HelmChart, config.ChartHome, p.at)
 	case "IAMPolicyGenerator":
-		l.output.Skipped = append(l.output.Skipped, render.Skip{File: y.file, Reason: "the ServiceAccount of an IAMPolicyGenerator"})
-		y.markIncomplete()
-		return nil
+		return l.addServiceAccount(y, p)
 	}
 	return p.at.key("kind").errorf("Kustomize has no built-in generator %s", p.kind)
+}
+
+func (l *loader) addServiceAccount(y *layer, p plugin) error {
+	var config builtins.IAMPolicyGeneratorPlugin
+	if err := p.decode(&config); err != nil {
+		return err
+	}
+	var text []byte
+	made, err := config.Generate()
+	if err == nil {
+		text, err = made.AsYaml()
+	}
+	if err != nil {
+		return p.at.errorf("%s", brief(err))
+	}
+	documents, err := l.parseInline(string(text), p.at)
+	return cmp.Or(err, l.addDocuments(y, documents, p.at))
 }
 
 func (l *loader) loadTransformers(y *layer) error {

@@ -115,3 +115,10 @@ func TestStoredRemotesAreReportedAtTheLineThatAsks(t *testing.T) {
 		t.Errorf("got %+v", problem)
 	}
 }
+
+func TestVendoredFileIsNoRemote(t *testing.T) {
+	env := write(t, files{"kustomization.yaml": "resources: [github.com/org/repo/web.yaml]", "github.com/org/repo/web.yaml": web})
+	if rendering := build(env, "."); len(rendering.Objects) != 1 || len(rendering.Problems) > 0 {
+		t.Errorf("got %+v", rendering.Output)
+	}
+}

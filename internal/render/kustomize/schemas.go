@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -26,6 +27,23 @@ var (
 	placeholder      = regexp.MustCompile(`"openAPIV3Schema":"(` + placeholderPrefix + `[0-9a-f]+-[0-9]+)"`)
 	errSchemaTouched = errors.New("a held schema was changed")
 )
+
+// schemaPolicy says which schemas a build holds back.
+type schemaPolicy struct {
+	hold bool
+	// except holds the folders of the layers that patch one.
+	except map[string]bool
+}
+
+// notePatch spares the next load a build that is bound to fail.
+func (p schemaPolicy) notePatch(y *layer, text []byte) {
+	if bytes.Contains(text, []byte("/openAPIV3Schema/")) {
+		for y.spec.Kind == types.ComponentKind && y.parent != nil {
+			y = y.parent
+		}
+		p.except[y.folder] = true
+	}
+}
 
 // slimDefinition is a definition's text with placeholders, and their schemas.
 type slimDefinition struct {
@@ -50,7 +68,7 @@ const maxRememberedBytes = 64 << 20
 // parseHoldingSchemas parses a section, first taking any schemas out of its text.
 func (l *loader) parseHoldingSchemas(file string, section *source.Section) (source.Document, error) {
 	limits := l.env.Tree.Limits
-	if !l.holdSchemas || !bytes.Contains(section.Text, []byte("openAPIV3Schema:")) {
+	if !l.holding.hold || !bytes.Contains(section.Text, []byte("openAPIV3Schema:")) {
 		return section.Parse(file, limits)
 	}
 	key := definitionKey{sha256.Sum256(section.Text), limits}
