@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/schedlint/schedlint/internal/source"
@@ -39,25 +40,33 @@ func (in *installation) mayBeRead(path source.Path) bool {
 func (i *instance) reads(reader *instance, path source.Path) bool {
 	key, whole := lastKey(path), "."+path.String()
 	_, declared := lookup(i.defaults.Values, path)
-	// A component is a map that the chart declares, or an entry of one that it leaves to the user.
 	deepest, steps := descend(i.defaults.Values, path[:len(path)-1])
-	component := steps > 0 && (steps == len(path)-1 || isBlank(deepest))
-	freeForm := component && isBlank(deepest)
+	// Where the map that holds the key is handed on whole, a bare .key may mean this one.
+	handedOn := steps > 0 && reader.handsOn(path[steps-1].Key)
+	if handedOn && isBlank(deepest) {
+		return true // the chart leaves its keys to the user
+	}
 	for _, file := range reader.model.Templates {
-		if freeForm && bytes.Contains(file.Data, []byte(".Values."+path[:steps].String()+" ")) {
-			return true
-		}
 		for _, chain := range chainsThrough(file.Data, key) {
 			_, fromTop, absolute := strings.Cut(chain, ".Values.")
-			if absolute && "."+fromTop == whole || !absolute && strings.HasSuffix(whole, chain) && (declared || component || chain == whole && len(path) > 1) {
+			if absolute && "."+fromTop == whole || !absolute && strings.HasSuffix(whole, chain) && (declared || handedOn || chain == whole && len(path) > 1) {
 				return true
 			}
 		}
-		if (declared || component) && bytes.Contains(file.Data, []byte(`"`+key+`"`)) || copiesAncestor(file.Data, path) {
+		if (declared || handedOn) && bytes.Contains(file.Data, []byte(`"`+key+`"`)) || copiesAncestor(file.Data, path) {
 			return true
 		}
 	}
 	return false
+}
+
+// handsOn reports whether a template uses the value under a key as a whole.
+func (i *instance) handsOn(key string) bool {
+	return slices.ContainsFunc(i.model.Templates, func(file *chart.File) bool {
+		return slices.ContainsFunc([]string{"." + key + " ", "." + key + ")", "." + key + "}", `"` + key + `"`}, func(form string) bool {
+			return bytes.Contains(file.Data, []byte(form))
+		})
+	})
 }
 
 // chainsThrough returns each .a.b.key in a template, less any variable that it starts from.
