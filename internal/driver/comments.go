@@ -31,12 +31,17 @@ func watchForComments(tree *source.Tree, target render.Target) (files func() []s
 func (d *Driver) addComments(set *suppress.Set, deployments []*Deployment, findings []finding) {
 	chances := map[string]suppress.Chance{}
 	for _, deployment := range deployments {
+		// A release takes its values from other targets' files, so any of those may be meant for it.
+		releaseFailed := slices.ContainsFunc(deployment.Units, func(unit *Unit) bool { return unit.Target.Kind == render.GitOps && len(unit.Problems) > 0 })
 		for _, unit := range deployment.Units {
 			for _, file := range unit.commented {
 				if !d.contributes(file, unit) {
 					continue
 				}
 				chance := d.chanceAt(file, unit, deployment.Cluster)
+				if releaseFailed {
+					chance = suppress.NoChance
+				}
 				if earlier, seen := chances[file]; seen {
 					chance = min(chance, earlier)
 				}
