@@ -84,7 +84,8 @@ func (d *Driver) rechecks(deployments []*Deployment) func(suppress.Entry) bool {
 	declared, everyCluster := d.plan.Config.ClusterNames(), d.plan.HasEveryCluster()
 	return func(entry suppress.Entry) bool {
 		retired := len(declared) > 0 && !slices.Contains(declared, entry.Cluster)
-		if !withInventory[entry.Cluster] && !(everyCluster && (entry.Cluster == "" || retired)) {
+		clusterChecked := withInventory[entry.Cluster] || everyCluster && (entry.Cluster == "" || retired)
+		if !clusterChecked {
 			return false
 		}
 		if rendered[entry.Target] {

@@ -22,12 +22,12 @@ func writeMarkdown(out *bufio.Writer, run *result.Result, _ Options) error {
 		fmt.Fprintf(out, "- %s\n", markdownText(line))
 	}
 	if len(closing.details) > 0 {
-		out.WriteByte('\n')
+		fmt.Fprintln(out)
 	}
 	if len(run.Findings) == 0 {
-		return nil
+		return out.Flush()
 	}
-	out.WriteString("| Level | Rule | Place | Finding |\n|---|---|---|---|\n")
+	fmt.Fprint(out, "| Level | Rule | Place | Finding |\n|---|---|---|---|\n")
 	order, size := mostSeriousFirst(run.Findings), 0
 	for shown, i := range order {
 		row := markdownRow(&run.Findings[i])
@@ -35,10 +35,10 @@ func writeMarkdown(out *bufio.Writer, run *result.Result, _ Options) error {
 			fmt.Fprintf(out, "\n%s\n", describeOmitted(run.Findings, order[shown:], "the size of a job summary"))
 			break
 		}
-		out.WriteString(row)
+		fmt.Fprint(out, row)
 	}
-	out.WriteByte('\n')
-	return nil
+	fmt.Fprintln(out)
+	return out.Flush()
 }
 
 func markdownRow(finding *result.Finding) string {

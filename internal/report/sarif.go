@@ -26,7 +26,9 @@ const (
 
 func writeSARIF(out *bufio.Writer, run *result.Result, options Options) error {
 	data, err := fitSARIF(run, options, maxSARIFGzipped)
-	out.Write(data)
+	if err == nil {
+		_, err = out.Write(data)
+	}
 	return err
 }
 

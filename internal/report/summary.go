@@ -106,13 +106,13 @@ func describeVerdicts(workloads []result.Workload) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, verdict))
 		}
 	}
-	text := strings.Join(parts, ", ")
+	clauses := []string{strings.Join(parts, ", ")}
 	for _, rollout := range []result.Rollout{result.RolloutStuck, result.RolloutAtRisk, result.RolloutUnknown} {
 		if n := rollouts[rollout]; n > 0 {
-			text += fmt.Sprintf("; %s %s", count(n, "rollout"), rollout)
+			clauses = append(clauses, fmt.Sprintf("%s %s", count(n, "rollout"), rollout))
 		}
 	}
-	return text
+	return strings.Join(clauses, "; ")
 }
 
 func countLevels(findings []result.Finding) map[result.Level]int {

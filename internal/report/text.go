@@ -33,7 +33,7 @@ func writeText(out *bufio.Writer, run *result.Result, options Options) error {
 		w.finding(&run.Findings[i])
 	}
 	w.summary(summarize(run))
-	return nil
+	return out.Flush()
 }
 
 func (w textWriter) paint(s style, text string) string {
@@ -76,7 +76,7 @@ func (w textWriter) finding(finding *result.Finding) {
 	for _, note := range notes(finding) {
 		fmt.Fprintf(w, "%s %s %s\n", gutter, w.paint(frame, "="), indented(note))
 	}
-	w.WriteByte('\n')
+	fmt.Fprintln(w)
 }
 
 func position(span source.Span) string {

@@ -35,12 +35,12 @@ func TestParseComments(t *testing.T) {
 		"# a: b # schedlint:ignore r why\nc:":                                "",
 		"# schedlint:ignored r why\nc:":                                      "",
 	} {
-		got := ""
+		var got strings.Builder
 		for _, comment := range parseComments("f", text) {
-			got += fmt.Sprint(comment.covers, comment.directives)
+			fmt.Fprint(&got, comment.covers, comment.directives)
 		}
-		if got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
+		if got.String() != want {
+			t.Errorf("%q: got %q, want %q", text, &got, want)
 		}
 	}
 }
