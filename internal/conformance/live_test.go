@@ -4,12 +4,15 @@ package conformance_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -30,8 +33,12 @@ var (
 	recordOnly  = flag.Bool("record-only", false, "do not compare")
 )
 
-// draws is how many cases are tried for one on disruption, which needs a healthy start.
-const draws = 20
+const (
+	// draws is how many cases are tried for one on disruption, which needs a healthy start.
+	draws = 20
+	// maxUnrecorded is how many cases may fail to record before the control plane is taken to be broken.
+	maxUnrecorded = 3
+)
 
 // TestLive records fresh cases from a real control plane, and compares.
 func TestLive(t *testing.T) {
@@ -53,6 +60,7 @@ func TestLive(t *testing.T) {
 	}
 	close(queue)
 	began := time.Now()
+	var unrecorded atomic.Int32
 	group, ctx := errgroup.WithContext(ctx)
 	for number := range max(1, *planes) {
 		group.Go(func() error {
@@ -64,8 +72,12 @@ func TestLive(t *testing.T) {
 				t.Logf("a control plane used %v of processor time; abandoned attempts: %q", plane.Stop().Round(time.Second), plane.Abandoned)
 			}()
 			for index := range queue {
-				if folders[index], err = recordCase(ctx, plane, index); err != nil {
-					return fmt.Errorf("case %d: %w", index, err)
+				if folders[index], err = recordCase(ctx, plane, index); err == nil {
+					continue
+				}
+				t.Errorf("case %d is not recorded: %v", index, err)
+				if ctx.Err() != nil || unrecorded.Add(1) >= maxUnrecorded {
+					return errors.New("stopped early")
 				}
 			}
 			return nil
@@ -74,6 +86,7 @@ func TestLive(t *testing.T) {
 	if err := group.Wait(); err != nil {
 		t.Fatal(err)
 	}
+	folders = slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
 	t.Logf("recorded %d cases in %v", len(folders), time.Since(began).Round(time.Second))
 	if !*recordOnly {
 		compareAll(t, folders)

@@ -9,6 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// nominationTime is far longer than a preemption takes when victims go at once.
+const nominationTime = 3 * time.Second
+
 // tendPods stands in for the kubelets: a bound pod is ready at once, and a
 // terminating one is gone at once.
 func (r *run) tendPods() error {
@@ -18,7 +21,7 @@ func (r *run) tendPods() error {
 		case r.deleted[pod.UID]:
 		case r.isLeftover(pod):
 			err = fmt.Errorf("pod %s of the case before appeared late", pod.Name)
-		case pod.DeletionTimestamp != nil, owner != nil && owner.ended:
+		case pod.DeletionTimestamp != nil, owner != nil && owner.ended, r.isForgottenNominee(pod):
 			err = r.remove(pods, pod)
 		case !isWaiting(pod) && !isRunning(pod) && r.firstSight(pod):
 			err = r.markReady(pod)
@@ -34,6 +37,20 @@ func (r *run) tendPods() error {
 func (r *run) isLeftover(pod *corev1.Pod) bool {
 	owner := metav1.GetControllerOf(pod)
 	return owner != nil && r.deleted[owner.UID] && r.ownerOf(pod) == nil
+}
+
+// isForgottenNominee reports whether a pod has preempted others and then not
+// been tried again: the scheduler can miss the last victim's going. Such a pod
+// is replaced, as settle does with any other that waits.
+func (r *run) isForgottenNominee(pod *corev1.Pod) bool {
+	if !isWaiting(pod) || pod.Status.NominatedNodeName == "" {
+		return false
+	}
+	if _, known := r.nominated[pod.UID]; !known {
+		r.nominated[pod.UID] = time.Now()
+		time.AfterFunc(nominationTime, r.mirror.signal)
+	}
+	return time.Since(r.nominated[pod.UID]) >= nominationTime
 }
 
 func (r *run) markReady(pod *corev1.Pod) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -32,6 +33,8 @@ type run struct {
 	// the first by object, the second by version of an object.
 	deleted  map[types.UID]bool
 	answered map[string]bool
+	// nominated holds when each pod was first seen to preempt.
+	nominated map[types.UID]time.Time
 }
 
 // Record applies a case to the emptied control plane and returns what came of it.
@@ -43,7 +46,8 @@ func (p *Plane) Record(ctx context.Context, c conformance.Case) (*conformance.Tr
 	var failures []error
 	for len(failures) < attempts && ctx.Err() == nil {
 		r := &run{
-			Plane: p, ctx: ctx, documents: documents, deleted: map[types.UID]bool{}, answered: map[string]bool{},
+			Plane: p, ctx: ctx, documents: documents,
+			deleted: map[types.UID]bool{}, answered: map[string]bool{}, nominated: map[types.UID]time.Time{},
 			truth: &conformance.Truth{
 				Kubernetes: p.version, Scoring: string(p.scoring), Features: c.Features, OneOrder: true, Disruption: c.Disruption,
 				Workloads: map[string]conformance.Observation{},
