@@ -3,9 +3,7 @@
 package fit
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -100,9 +98,12 @@ func (n Node) Label(key string) Label {
 		return Label{State: Known, Value: *pick}
 	}
 	if choice, found := n.Pool.Choices[key]; found {
+		if choice.Values != nil && len(choice.Values) == 0 {
+			return Label{}
+		}
 		return Label{State: Chosen, Choice: choice}
 	}
-	if slices.ContainsFunc(n.Pool.OpenLabels, func(pattern string) bool { return wildcardMatch(pattern, key) }) {
+	if n.Pool.IsOpen(key) {
 		return Label{State: Open}
 	}
 	return Label{}
@@ -124,10 +125,4 @@ func (n Node) hostname() Label {
 		return Label{}
 	}
 	return Label{State: Known, Value: n.Named.Hostname}
-}
-
-// wildcardMatch lets * stand for any text, the slash of a key's prefix included.
-func wildcardMatch(pattern, key string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", " "), strings.ReplaceAll(key, "/", " "))
-	return matched
 }

@@ -29,11 +29,9 @@ type Requirement struct {
 	matcher *nodeaffinity.NodeSelector
 }
 
-func equality(key, value string, path source.Path) Requirement {
-	return Requirement{
-		NodeSelectorRequirement: corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}},
-		Path:                    path,
-	}
+// OneOf returns the requirement that a label has one of these values.
+func OneOf(key string, values []string, path source.Path) Requirement {
+	return Requirement{NodeSelectorRequirement: corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: values}, Path: path}
 }
 
 func newRequirement(written corev1.NodeSelectorRequirement, onName bool, path source.Path) Requirement {
@@ -82,7 +80,7 @@ func (r Requirement) Accepts(value *string) bool {
 	case r.Unparsable:
 		return false
 	case r.matcher == nil:
-		return value != nil && *value == r.Values[0]
+		return value != nil && slices.Contains(r.Values, *value)
 	}
 	var meta metav1.ObjectMeta
 	if value != nil {
@@ -116,8 +114,8 @@ func holdTogether(requirements []Requirement, label Label) Truth {
 	return Yes
 }
 
-// Unlisted starts the value that stands for all that no requirement names.
-const Unlisted = "any-other"
+// anyOther starts the value that stands for all that no requirement names.
+const anyOther = "any-other"
 
 // Candidates returns values that the choice allows, enough to show every way
 // in which the requirements can hold or fail on it. A nil one is no label.
@@ -154,7 +152,7 @@ func unlistedCandidates(choice inventory.Choice, requirements []Requirement) []s
 	taken := func(value string) bool {
 		return slices.Contains(named, value) || slices.Contains(choice.Excluded, value)
 	}
-	other := Unlisted
+	other := anyOther
 	for taken(other) {
 		other += "x"
 	}
@@ -172,16 +170,5 @@ func unlistedCandidates(choice inventory.Choice, requirements []Requirement) []s
 		}
 	}
 	slices.Sort(values)
-	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return !allows(choice, value) })
-}
-
-func allows(choice inventory.Choice, value string) bool {
-	if slices.Contains(choice.Excluded, value) {
-		return false
-	}
-	if choice.Above == nil && choice.Below == nil {
-		return true
-	}
-	n, err := strconv.ParseInt(value, 10, 64)
-	return err == nil && (choice.Above == nil || n > *choice.Above) && (choice.Below == nil || n < *choice.Below)
+	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return !choice.Allows(value) })
 }

@@ -49,6 +49,14 @@ func Allocatable(pool *inventory.Pool, name corev1.ResourceName) int64 {
 	return Unlimited
 }
 
+// Limit returns how much of a resource all the nodes of the pool may have together.
+func Limit(pool *inventory.Pool, name corev1.ResourceName) int64 {
+	if quantity, listed := pool.Limits[name]; listed {
+		return amountOf(name, quantity)
+	}
+	return Unlimited
+}
+
 // Extended reports whether a device plugin or an operator supplies the resource.
 func Extended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }
 

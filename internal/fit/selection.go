@@ -36,12 +36,12 @@ var RequiredTermsPath = source.Keys("affinity", "nodeAffinity", "requiredDuringS
 func SelectionOf(spec *corev1.PodSpec) Selection {
 	var selection Selection
 	if spec.NodeName != "" {
-		name := equality(metav1.ObjectNameField, spec.NodeName, source.Keys("nodeName"))
+		name := OneOf(metav1.ObjectNameField, []string{spec.NodeName}, source.Keys("nodeName"))
 		name.OnName = true
 		selection.Selector = append(selection.Selector, name)
 	}
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		selection.Selector = append(selection.Selector, equality(key, spec.NodeSelector[key], source.Keys("nodeSelector", key)))
+		selection.Selector = append(selection.Selector, OneOf(key, []string{spec.NodeSelector[key]}, source.Keys("nodeSelector", key)))
 	}
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
 		if required := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
@@ -103,6 +103,14 @@ func (s Selection) Matches(node Node) Truth {
 		}
 	}
 	return best
+}
+
+// MatchesAlways reports whether the node matches whatever its pool's choices turn out to be.
+func (s Selection) MatchesAlways(node Node) bool {
+	return s.Matches(node) == Yes && !slices.ContainsFunc(s.Requirements(), func(r Requirement) bool {
+		label := r.Subject(node)
+		return label.State == Chosen && slices.ContainsFunc(Candidates(label.Choice, []Requirement{r}), func(value *string) bool { return !r.Accepts(value) })
+	})
 }
 
 // Requirements returns those of the selector and of every term.

@@ -1,10 +1,13 @@
 // Package placement decides what the scheduler will do with many pods on many
-// nodes, in every order in which it may work.
+// nodes, in every order in which it may work. It turns workloads and pools into
+// a problem for package solve, and the answers into verdicts and their causes.
 package placement
 
 import (
 	"slices"
 
+	"github.com/schedlint/schedlint/internal/placement/solve"
+	"github.com/schedlint/schedlint/internal/placement/volumes"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/workload"
 )
@@ -13,6 +16,9 @@ import (
 // one, in the set's order.
 type Result struct {
 	Outcomes []*Outcome
+
+	planner *Planner
+	set     *workload.Set
 }
 
 // Outcome is the verdict on one workload.
@@ -26,31 +32,63 @@ type Outcome struct {
 	Proved bool
 	// Pools and Zones name where one pod can land.
 	Pools, Zones []string
-	// Reason says what an unknown verdict hangs on.
+	// Reason says what an unknown verdict or rollout hangs on.
 	Reason      string
 	Assumptions []string
 	// Cause says why the verdict is rejected, pending, at-risk or no-nodes. A
 	// workload of zero replicas is schedulable, and has the cause that its
 	// first pod would meet.
 	Cause Cause
+
+	// Update is the strategy in pods, and Stall why a rollout is stuck or at risk.
+	Update solve.Update
+	Stall  *Cause
+	// Ceiling is set when the autoscaler's maximum cannot be placed; Failure.Placed can.
+	Ceiling *Cause
+	// Splits are the ReadWriteOnce claims whose pods can land on different nodes.
+	Splits []Split
+}
+
+// Split is a ReadWriteOnce claim that pods on two nodes may want at once.
+type Split struct {
+	Mount volumes.Mount
+	// Sharers are all the workloads that mount it; the first holds the Split.
+	Sharers []*workload.Workload
+	// Surge says that the second pod is only that of a rolling update.
+	Surge bool
 }
 
 // Level returns the level of a finding about the outcome's Cause: an error
 // only where a pod that matters certainly fails.
 func (o *Outcome) Level() result.Level {
-	w := o.Workload
-	failed := o.Verdict == result.Rejected || o.Verdict == result.Pending
-	if !failed || w.Phase == workload.Test || o.Verdict == result.Pending && priorityOf(w) < 0 {
-		return result.Warning
+	switch {
+	case o.Verdict == result.AtRisk && o.Cause.Packing:
+		return result.Note
+	case o.Verdict == result.Rejected && o.Workload.Phase != workload.Test, o.Verdict == result.Pending && matters(o.Workload):
+		return result.Error
 	}
-	return result.Error
+	return result.Warning
 }
 
-func priorityOf(w *workload.Workload) int32 {
+// StallLevel returns the level of a finding about the outcome's Stall.
+func (o *Outcome) StallLevel() result.Level {
+	switch {
+	case o.Rollout == result.RolloutStuck && matters(o.Workload):
+		return result.Error
+	case o.Stall != nil && o.Stall.Packing:
+		return result.Note
+	}
+	return result.Warning
+}
+
+// matters is false for pods that may well wait: tests, and those that only hold room for others.
+func matters(w *workload.Workload) bool { return w.Phase != workload.Test && priorityOf(w) >= 0 }
+
+func priorityOf(w *workload.Workload) int64 {
 	if w.Pod == nil || w.Pod.Spec.Priority == nil {
 		return 0
 	}
-	return *w.Pod.Spec.Priority
+	return int64(*w.Pod.Spec.Priority)
 }
 
 // Caused returns the outcomes whose cause is of one of these kinds.
@@ -62,4 +100,34 @@ func (r *Result) Caused(kinds ...CauseKind) []*Outcome {
 		}
 	}
 	return outcomes
+}
+
+// Contests is Caused with one entry for each finding: the workloads that
+// compete stand together, the first that matters ahead.
+func (r *Result) Contests(kind CauseKind) [][]*Outcome {
+	var contests [][]*Outcome
+	position := make(map[*Contest]int)
+	for _, outcome := range r.Caused(kind) {
+		at, known := position[outcome.Cause.Contest]
+		if !known || outcome.Cause.Contest == nil {
+			at, position[outcome.Cause.Contest] = len(contests), len(contests)
+			contests = append(contests, nil)
+		}
+		contests[at] = append(contests[at], outcome)
+	}
+	for _, contest := range contests {
+		slices.SortStableFunc(contest, func(a, b *Outcome) int { return b.Level().Rank() - a.Level().Rank() })
+	}
+	return contests
+}
+
+// Followers returns, for each workload, those that fail, or may, only because it does.
+func (r *Result) Followers() map[*workload.Workload][]*workload.Workload {
+	followers := make(map[*workload.Workload][]*workload.Workload)
+	for _, outcome := range r.Caused(KnockOn) {
+		for _, leader := range outcome.Cause.Follows {
+			followers[leader] = append(followers[leader], outcome.Workload)
+		}
+	}
+	return followers
 }

@@ -2,9 +2,10 @@ package placement
 
 import (
 	"slices"
+	"sync"
 
-	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/workload"
 )
@@ -12,66 +13,78 @@ import (
 // Planner judges sets of workloads on one cluster. It is safe for concurrent use.
 type Planner struct {
 	cluster *inventory.Cluster
+	layouts func() *layout.Cluster
 }
 
 // NewPlanner returns the planner of a cluster, which is nil when there is no inventory.
-func NewPlanner(cluster *inventory.Cluster) *Planner { return &Planner{cluster: cluster} }
+func NewPlanner(cluster *inventory.Cluster) *Planner {
+	return &Planner{cluster: cluster, layouts: sync.OnceValue(func() *layout.Cluster { return layout.New(cluster) })}
+}
 
 // Place gives a verdict on each workload of the set.
 func (p *Planner) Place(set *workload.Set) *Result {
-	var r Result
-	for _, w := range set.Workloads {
-		if w.Existing {
-			continue
-		}
-		o := &Outcome{Workload: w, Wanted: w.Replicas, Proved: true, Assumptions: w.Assumptions}
-		r.Outcomes = append(r.Outcomes, o)
-		switch {
-		case w.Rejected():
-			o.Verdict, o.Cause.Kind = result.Rejected, Refused
-		case w.Impossible:
-			o.Verdict, o.Cause.Kind = result.Pending, Impossible
-		case p.cluster == nil:
-			o.Verdict, o.Reason = result.Unknown, "no inventory"
-		default:
-			p.placeOnePod(o)
+	r := &Result{planner: p, set: set}
+	if !slices.ContainsFunc(set.Workloads, func(w *workload.Workload) bool { return !w.Existing }) {
+		return r
+	}
+	m := p.newModel(set, reading{})
+	if p.cluster != nil {
+		m.judge()
+		if slices.ContainsFunc(m.members, (*member).inDoubt) && slices.ContainsFunc(m.members, (*member).troubled) {
+			lenient := p.newModel(set, reading{lenient: true})
+			lenient.judge()
+			for i, x := range m.members {
+				x.reconcile(lenient.members[i])
+			}
 		}
 	}
-	return &r
+	for _, x := range m.members {
+		if !x.Workload.Existing {
+			r.Outcomes = append(r.Outcomes, x.Outcome)
+		}
+	}
+	return r
 }
 
-func (p *Planner) placeOnePod(o *Outcome) {
-	pod := fit.New(o.Workload.Pod)
-	best, cause := fit.No, Cause{Kind: NoMatchingNode}
-	for _, pool := range p.cluster.Pools {
-		check := pod.CheckPool(pool)
-		best = max(best, check.Fits)
+// A failure is an error only if it holds whatever is not given: at every size
+// of the pools, and with every value of the open labels. So a set in which
+// something fails is judged a second time, with the benefit of every doubt.
+
+func (x *member) inDoubt() bool { return x.openDoubt != "" || x.sizeDoubt }
+
+func (x *member) troubled() bool {
+	return x.Cause.Kind != NoCause || x.Stall != nil || x.Ceiling != nil
+}
+
+const atSomeSizes = "at some sizes of the pools"
+
+// reconcile takes back what the lenient reading does not bear out.
+func (x *member) reconcile(lenient *member) {
+	if x.Ceiling != nil && lenient.Ceiling == nil {
+		x.Ceiling = nil
+	}
+	if x.Stall != nil && lenient.Rollout != x.Rollout {
 		switch {
-		case check.Fits != fit.No:
-			if !slices.Contains(o.Pools, pool.Name) {
-				o.Pools = append(o.Pools, pool.Name)
-			}
-		case check.Matches == fit.No:
-		case !check.Tolerates:
-			cause.Kind = max(cause.Kind, UntoleratedTaint)
-		default:
-			cause.Kind = PodTooLarge
-			for _, reason := range check.Reasons {
-				if reason.Kind == fit.TooSmall {
-					cause.Shortfalls = append(cause.Shortfalls,
-						Shortfall{Pool: pool, Resource: reason.Request.Resource, Requested: reason.Request.Amount, Allocatable: reason.Allocatable})
-				}
-			}
+		case x.openDoubt != "":
+			x.Rollout, x.Stall, x.Reason = result.RolloutUnknown, nil, x.openDoubt
+		case x.sizeDoubt:
+			x.Rollout, x.Stall.Detail = result.RolloutAtRisk, atSomeSizes
+		case lenient.Rollout == result.RolloutOK || lenient.Rollout == result.RolloutAtRisk:
+			x.Rollout, x.Stall = lenient.Rollout, lenient.Stall
 		}
 	}
+	borneOut := lenient.Cause.Kind != NoCause && (lenient.Verdict == x.Verdict || x.Verdict == result.AtRisk)
 	switch {
-	case best == fit.No && o.Workload.Controller == workload.DaemonSet && cause.Kind != PodTooLarge:
-		o.Verdict, o.Cause.Kind = result.NoNodes, NoDaemonNodes
-	case best == fit.No:
-		o.Verdict, o.Cause = result.Pending, cause
-	case best == fit.Maybe:
-		o.Verdict, o.Reason = result.Unknown, "an open label"
+	case x.Cause.Kind == NoCause || borneOut:
+	case x.Outcome.Wanted == 0:
+		x.Cause = Cause{}
+	case x.openDoubt != "":
+		x.Verdict, x.Cause, x.Reason, x.Rollout, x.Stall = result.Unknown, Cause{}, x.openDoubt, "", nil
+	case x.sizeDoubt && x.Cause.Constraint.Owner != nil:
+		if x.Verdict == result.Pending {
+			x.Verdict, x.Placed, x.Cause.Kind, x.Cause.Detail, x.Cause.Contest = result.AtRisk, x.Outcome.Wanted, Order, atSomeSizes, nil
+		}
 	default:
-		o.Verdict, o.Placed = result.Schedulable, o.Wanted
+		*x.Outcome = *lenient.Outcome
 	}
 }

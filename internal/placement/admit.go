@@ -1,0 +1,189 @@
+package placement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// admit finds the classes that one pod fits when they are empty.
+func (m *model) admit(x *member) {
+	x.reach = m.layout.Reach(x.spec())
+	switch {
+	case x.daemon():
+		m.admitDaemon(x)
+		return
+	case x.pinned():
+		m.admitPinned(x)
+		return
+	}
+	roomy := where(x.reach.Admitting, func(class int) bool { return m.roomFor(x, class, nil) })
+	switch {
+	case len(roomy) > 0:
+		m.choose(x, roomy, func(class int) fit.Truth { return x.reach.Matches[class] }, func(class int) string { return m.openLabel(x.reach.Selection, class) })
+	case len(x.reach.Admitting) > 0:
+		x.fail(m.tooLarge(x, x.reach.Admitting, nil), 0)
+	case slices.ContainsFunc(x.reach.Matches, func(truth fit.Truth) bool { return truth != fit.No }):
+		x.fail(Cause{Kind: UntoleratedTaint}, 0)
+	default:
+		x.fail(Cause{Kind: NoMatchingNode}, 0)
+	}
+}
+
+// choose takes the classes of which something is surely true. Those of which
+// it may be are taken too in the lenient reading, or when there are no others.
+func (m *model) choose(x *member, classes []int, truth func(class int) fit.Truth, hangsOn func(class int) string) {
+	x.Classes = classes
+	if at := slices.IndexFunc(classes, func(class int) bool { return m.layout.Classes[class].Dealt }); at >= 0 {
+		x.openDoubt = cmp.Or(x.openDoubt, "it hangs on which of its choices "+m.layout.Classes[classes[at]].Name()+" gives each node")
+	}
+	open := slices.IndexFunc(classes, func(class int) bool { return truth(class) == fit.Maybe })
+	if open < 0 {
+		return
+	}
+	switch sure := where(classes, func(class int) bool { return truth(class) == fit.Yes }); {
+	case len(sure) == 0:
+		x.hangOn(hangsOn(classes[open]))
+	case !m.lenient:
+		x.Classes, x.openDoubt = sure, hangsOn(classes[open])
+	}
+}
+
+func (m *model) openLabel(selection fit.Selection, class int) string {
+	node := m.layout.Classes[class].Node
+	for _, reason := range selection.Reasons(node) {
+		switch {
+		case !reason.Open:
+		case reason.Requirement.OnName:
+			return "the names of the nodes of " + node.Pool.Name + " are not known"
+		default:
+			return openKey(reason.Requirement.Key, node)
+		}
+	}
+	return "the labels that a storage driver adds to " + node.Pool.Name + " are not known"
+}
+
+func openKey(key string, node fit.Node) string {
+	return fmt.Sprintf("the label %s is open on %s", key, node.Pool.Name)
+}
+
+// roomFor reports whether one pod fits a node of the class beside these daemons.
+func (m *model) roomFor(x *member, class int, daemons []*member) bool {
+	for r, amount := range x.Request {
+		if amount > 0 && amount > m.problem.Room[r][class]-requested(daemons, r) {
+			return false
+		}
+	}
+	return true
+}
+
+func requested(members []*member, resource int) (sum int64) {
+	for _, x := range members {
+		sum = min(sum+x.Request[resource], fit.Unlimited-1)
+	}
+	return sum
+}
+
+// tooLarge says what each class lacks, beside the daemons that it has, if any.
+func (m *model) tooLarge(x *member, classes []int, daemonsOn func(class int) []*member) Cause {
+	cause := Cause{Kind: PodTooLarge}
+	for _, class := range classes {
+		var daemons []*member
+		if daemonsOn != nil {
+			daemons = daemonsOn(class)
+		}
+		for r, amount := range x.Request {
+			shortfall := Shortfall{Resource: m.resources[r], Requested: amount, Allocatable: m.problem.Room[r][class], Reserved: requested(daemons, r)}
+			if amount == 0 || amount <= shortfall.Allocatable-shortfall.Reserved {
+				continue
+			}
+			for _, daemon := range where(daemons, func(daemon *member) bool { return daemon.Request[r] > 0 }) {
+				shortfall.Daemons = append(shortfall.Daemons, daemon.Workload)
+			}
+			for _, shortfall.Pool = range m.layout.Classes[class].Pools {
+				cause.Shortfalls = append(cause.Shortfalls, shortfall)
+			}
+		}
+	}
+	return cause
+}
+
+func (m *model) poolsOf(classes []int) []*inventory.Pool {
+	among := make(map[*inventory.Pool]bool)
+	for _, class := range classes {
+		for _, pool := range m.layout.Classes[class].Pools {
+			among[pool] = true
+		}
+	}
+	return where(m.cluster.Pools, func(pool *inventory.Pool) bool { return among[pool] })
+}
+
+// admitPinned does what the kubelet does with a pod that names its node.
+func (m *model) admitPinned(x *member) {
+	pod, name := fit.New(x.Workload.Pod), x.reach.Selection.Selector[0]
+	var named, unnamed []int
+	for class, c := range m.layout.Classes {
+		switch name.Holds(c.Node) {
+		case fit.Yes:
+			named = append(named, class)
+		case fit.Maybe:
+			unnamed = append(unnamed, class)
+		}
+	}
+	if len(named) == 0 {
+		named = unnamed
+	}
+	if len(named) == 0 {
+		x.fail(Cause{Kind: NoSuchNode, Path: name.Path}, 0)
+		return
+	}
+	// A pod that runs already has been admitted.
+	admitted := where(named, func(class int) bool { return x.Workload.Existing || m.kubeletRefusal(x, pod, class).Kind == NoCause })
+	if len(admitted) == 0 {
+		x.fail(m.kubeletRefusal(x, pod, named[0]), 0)
+		return
+	}
+	for r, name := range m.resources {
+		if _, listed := m.layout.Classes[admitted[0]].Node.Pool.Allocatable[name]; !listed && fit.Extended(name) {
+			x.Request[r] = 0
+		}
+	}
+	m.choose(x, admitted, func(class int) fit.Truth { return x.reach.Matches[class] }, func(class int) string { return m.openLabel(x.reach.Selection, class) })
+}
+
+func (m *model) kubeletRefusal(x *member, pod *fit.Pod, class int) Cause {
+	node := m.layout.Classes[class].Node
+	cause := Cause{Kind: KubeletRefuses, Pools: m.layout.Classes[class].Pools}
+	if check := pod.Check(node); check.Fits == fit.No {
+		cause.Reasons = check.Reasons
+		return cause
+	}
+	runs := node.Label(corev1.LabelOSStable)
+	wants, labelled := x.Workload.Pod.Labels[corev1.LabelOSStable]
+	if os := x.spec().OS; os != nil && (!labelled || wants == runs.Value) {
+		wants, labelled, cause.Path = string(os.Name), true, source.Keys("os", "name")
+	}
+	if !labelled || runs.State != fit.Known || wants == runs.Value {
+		return Cause{}
+	}
+	cause.Detail = fmt.Sprintf("it is for %s, and the node runs %s", wants, runs.Value)
+	return cause
+}
+
+// refusalOf words the constraint at which a kubelet turns away one of several pods.
+func refusalOf(constraint Constraint) Cause {
+	detail := fmt.Sprintf("the node has too little %s left for all its pods", constraint.Resource)
+	switch {
+	case constraint.Kind == HostPort:
+		detail = "another pod on the node has the host port " + constraint.Name
+	case constraint.Resource == corev1.ResourcePods:
+		detail = "the node cannot take that many pods"
+	}
+	return Cause{Kind: KubeletRefuses, Path: constraint.Path, Detail: detail, Constraint: constraint}
+}

@@ -1,0 +1,137 @@
+package placement
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement/layout"
+	"github.com/schedlint/schedlint/internal/placement/volumes"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+func addClaim(interest *layout.Interest, claim *volumes.Claim) {
+	for _, source := range claim.Sources() {
+		for _, r := range source.Affinity.Requirements() {
+			interest.AddRequirement(r.NodeSelectorRequirement)
+			interest.AddTopology(r.Key)
+		}
+		if len(source.Zones) > 0 {
+			for _, key := range volumes.ZoneKeys {
+				interest.AddTopology(key)
+			}
+		}
+		if source.Spans != "" {
+			interest.AddTopology(source.Spans)
+		}
+	}
+	for _, one := range claim.Ordinals {
+		addClaim(interest, one)
+	}
+}
+
+// reaches judges whether a node of the class can get some volume for the claim.
+func (m *model) reaches(claim *volumes.Claim, class int) fit.Truth {
+	truth := fit.No
+	for _, source := range claim.Sources() {
+		if truth = max(truth, source.Reaches(m.layout.Classes[class].Node, !claim.Delayed)); truth == fit.Yes {
+			break
+		}
+	}
+	return truth
+}
+
+func volumeCause(x *member, mount volumes.Mount, limit VolumeLimit) Cause {
+	cause := Cause{Kind: Volume, Constraint: Constraint{Kind: Volume, Owner: x.Workload, Mount: &mount, Limit: limit}}
+	if mount.Reported {
+		cause.Kind = KnockOn
+	}
+	return cause
+}
+
+// admitMounts narrows a member's classes to those that can reach its volumes.
+func (m *model) admitMounts(x *member) {
+	if x.pinned() {
+		x.mounts = nil
+	}
+	for _, mount := range x.mounts {
+		if mount.Assumption != "" && !slices.Contains(x.Assumptions, mount.Assumption) {
+			x.Assumptions = append(x.Assumptions, mount.Assumption)
+		}
+		m.admitOrdinals(x, mount)
+		if x.open() {
+			m.admitMount(x, mount)
+		}
+	}
+}
+
+// admitOrdinals fails a StatefulSet of which one pod has a claim that it cannot use.
+func (m *model) admitOrdinals(x *member, mount volumes.Mount) {
+	var first *Cause
+	placed := x.goal
+	for _, ordinal := range slices.Sorted(maps.Keys(mount.Ordinals)) {
+		one := volumes.Mount{Claim: mount.Ordinals[ordinal], At: mount.At}
+		limit := Unbound
+		if one.Obstacle == "" {
+			if limit = Unreachable; len(one.Sources()) == 0 || slices.ContainsFunc(x.Classes, func(class int) bool { return m.reaches(one.Claim, class) != fit.No }) {
+				continue
+			}
+		}
+		if placed--; x.Workload.InOrder {
+			placed = min(placed+1, ordinal)
+		}
+		if first == nil {
+			first = new(volumeCause(x, one, limit))
+			first.Nodes, first.Pools = m.nodesOf(x.Classes), m.poolsOf(x.Classes)
+		}
+	}
+	if first != nil {
+		x.fail(*first, placed)
+	}
+}
+
+func (m *model) admitMount(x *member, mount volumes.Mount) {
+	if mount.Obstacle != "" || installedLater(x, mount) {
+		x.Classes = nil
+		x.fail(volumeCause(x, mount, Unbound), 0)
+		return
+	}
+	if len(mount.Sources()) == 0 {
+		return
+	}
+	m.keep(x, func(class int) bool { return m.reaches(mount.Claim, class) != fit.No }, func(lost []int) Cause {
+		cause := volumeCause(x, mount, Unreachable)
+		cause.Nodes, cause.Pools = m.nodesOf(lost), m.poolsOf(lost)
+		return cause
+	})
+	if !x.daemon() {
+		m.choose(x, x.Classes, func(class int) fit.Truth { return m.reaches(mount.Claim, class) }, func(class int) string {
+			return m.openLabel(mount.Sources()[0].Affinity, class)
+		})
+	}
+	if x.risk == nil && m.chosenBlindly(x, mount.Claim) {
+		x.risk = new(volumeCause(x, mount, Blind))
+		x.risk.Kind = Order
+	}
+}
+
+// installedLater reports a pre-install hook's claim that its own chart makes only after the hook.
+func installedLater(x *member, mount volumes.Mount) bool {
+	return x.Workload.Phase == workload.BeforeInstall && len(x.Workload.Object.Hooks()) > 0 && mount.Pods == 0 && mount.Rendered &&
+		len(mount.Object.Hooks()) == 0 && sameRelease(x.Workload.Object, mount.Object)
+}
+
+// chosenBlindly reports whether the claim may be bound to a volume that its pod then cannot reach.
+func (m *model) chosenBlindly(x *member, claim *volumes.Claim) bool {
+	return slices.ContainsFunc(claim.Volumes, func(volume *volumes.Source) bool {
+		if claim.Delayed {
+			// Zone labels are not looked at until the volume is bound.
+			return slices.ContainsFunc(x.Classes, func(class int) bool {
+				node := m.layout.Classes[class].Node
+				return volume.Reaches(node, false) == fit.Yes && volume.Reaches(node, true) == fit.No
+			})
+		}
+		return claim.Stock != nil && claim.Stock.Demand < int64(len(claim.Volumes)) &&
+			!slices.ContainsFunc(x.Classes, func(class int) bool { return volume.Reaches(m.layout.Classes[class].Node, true) != fit.No })
+	})
+}

@@ -1,0 +1,237 @@
+package placement
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement/layout"
+	"github.com/schedlint/schedlint/internal/placement/solve"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// admitDaemon finds the nodes that the controller makes a pod for, by the
+// template alone, and then those where that pod fits.
+func (m *model) admitDaemon(x *member) {
+	template := cmp.Or(x.Workload.Submitted, x.Workload.Pod).Spec
+	chooser := m.layout.Reach(&template)
+	template.NodeName = "" // the controller minds all taints, even for a pinned pod
+	tolerates := m.layout.Reach(&template).Tolerates
+	selected := where(chooser.Admitting, func(class int) bool { return tolerates[class] })
+	if len(selected) == 0 {
+		x.Verdict, x.Cause.Kind = result.NoNodes, NoDaemonNodes
+		return
+	}
+	x.Classes = where(selected, func(class int) bool { return chooser.Matches[class] == fit.Yes })
+	x.Outcome.Wanted = m.daemonPods(x.Classes)
+	if len(x.Classes) == 0 {
+		x.Verdict, x.Reason, x.guest = result.Unknown, m.openLabel(chooser.Selection, selected[0]), true
+		return
+	}
+	m.keep(x, func(class int) bool { return x.reach.Matches[class] != fit.No && x.reach.Tolerates[class] },
+		func(lost []int) Cause { return Cause{Kind: AdmittedOffNode, Pools: m.poolsOf(lost)} })
+	m.keep(x, func(class int) bool { return m.roomFor(x, class, nil) }, func(lost []int) Cause { return m.tooLarge(x, lost, nil) })
+}
+
+// daemonPods counts nodes, and one for a class that has as many as are needed.
+func (m *model) daemonPods(classes []int) (pods int64) {
+	for _, class := range classes {
+		if nodes := m.layout.Nodes[class]; nodes < layout.Endless {
+			pods += nodes
+		} else {
+			pods++
+		}
+	}
+	return pods
+}
+
+// keep narrows a member's classes. A DaemonSet fails on losing a node that
+// surely exists, and any other workload on losing the last.
+func (m *model) keep(x *member, test func(class int) bool, because func(lost []int) Cause) {
+	kept := where(x.Classes, test)
+	if len(kept) == len(x.Classes) {
+		return
+	}
+	lost := where(x.Classes, func(class int) bool { return !test(class) })
+	x.Classes = kept
+	certain := func(class int) bool {
+		c := m.layout.Classes[class]
+		return !c.Elastic && !c.Dealt && (x.reach.Matches[class] == fit.No || x.reach.Selection.MatchesAlways(c.Node))
+	}
+	switch {
+	case !x.daemon() && len(kept) == 0:
+		x.fail(because(lost), 0)
+	case !x.daemon():
+	case slices.ContainsFunc(lost, certain):
+		x.fail(because(lost), m.daemonPods(kept))
+	case len(kept) == 0 && x.Verdict == "":
+		x.Verdict, x.Cause = result.AtRisk, because(lost)
+	case x.risk == nil:
+		x.risk = new(because(lost))
+	}
+}
+
+// seatDaemons puts the DaemonSets' pods on their nodes, class by class, and
+// then sees where one pod of each other workload still fits.
+func (m *model) seatDaemons() {
+	daemons := where(m.members, func(x *member) bool { return x.daemon() && x.running() })
+	var seated [][]*member
+	if len(daemons) > 0 {
+		seated = make([][]*member, len(m.layout.Classes))
+		m.seat(daemons, seated)
+	}
+	m.eachOpen(func(x *member) {
+		w := x.Workload
+		if policy := ptr.Deref(x.spec().PreemptionPolicy, corev1.PreemptLowerPriority); policy != corev1.PreemptNever && !x.pinned() {
+			x.Evicts = x.Priority
+		}
+		if w.Phase == workload.BeforeInstall {
+			x.Evicts = solve.Many
+		}
+		x.Resident = x.Resident || w.Existing && x.running() && x.pinned() && x.goal == 1 && !x.daemon() && m.nodesOf(x.Classes) == 1
+		if len(daemons) == 0 || x.daemon() && !x.guest || w.Existing && x.pinned() {
+			return
+		}
+		lasting := func(class int) []*member {
+			return where(seated[class], func(daemon *member) bool {
+				return daemon.Priority >= min(x.Evicts, x.Priority) && (w.Phase != workload.BeforeInstall || daemon.Workload.Existing)
+			})
+		}
+		m.keep(x, func(class int) bool { return m.roomFor(x, class, lasting(class)) }, func(lost []int) Cause {
+			cause := m.tooLarge(x, lost, lasting)
+			if x.pinned() {
+				return refusalOf(m.resourceConstraint(x, slices.Index(m.resources, cause.Shortfalls[0].Resource)))
+			}
+			return cause
+		})
+	})
+}
+
+func (m *model) seat(daemons []*member, seated [][]*member) {
+	// The weightier go first, and of equals the smaller, so that the room left is never understated.
+	daemons = slices.SortedStableFunc(slices.Values(daemons), func(a, b *member) int { return cmp.Or(precedence(a, b), slices.Compare(a.Request, b.Request)) })
+	for _, x := range daemons {
+		// A pool that need not supply a matching node takes nothing from anyone.
+		x.Classes = where(x.Classes, func(class int) bool { return x.reach.Selection.MatchesAlways(m.layout.Classes[class].Node) })
+		var lost []int
+		for _, class := range x.Classes {
+			if constraint, holders := m.clash(x, class, seated[class]); len(holders) > 0 {
+				lost = append(lost, class)
+				m.contestNodes(x, constraint, holders, class)
+			} else {
+				seated[class] = append(seated[class], x)
+			}
+		}
+		if len(lost) > 0 {
+			x.Classes = where(x.Classes, func(class int) bool { return !slices.Contains(lost, class) })
+			x.Placed = max(x.Placed-m.daemonPods(lost), 0)
+		}
+		if x.Resident = m.undisturbed(x); !x.Resident {
+			x.Classes = where(x.Classes, func(class int) bool { return m.layout.Nodes[class] < layout.Endless })
+			x.Resident = len(x.Classes) == 0
+		}
+	}
+}
+
+// precedence is negative when a's pod wins a node over b's in every order.
+func precedence(a, b *member) int {
+	if a.Priority == b.Priority && a.Workload.Existing != b.Workload.Existing {
+		return cmp.Compare(b.Tag, a.Tag) // the existing ones come last in a set
+	}
+	return cmp.Compare(b.Priority, a.Priority)
+}
+
+// clash returns what keeps a daemon's pod off a node that holds these others, and which of them do.
+func (m *model) clash(x *member, class int, seated []*member) (Constraint, []*member) {
+	for i, rule := range x.Rules {
+		if rule.Kind == solve.Limit && rule.Topology.Domain[class] == solve.OwnDomain {
+			if holders := where(seated, func(other *member) bool { return rule.Counts(other.Tag) }); int64(len(holders)) >= rule.Cap {
+				return x.constraints[i], holders
+			}
+		}
+	}
+	for r, amount := range x.Request {
+		if amount > 0 && amount > m.problem.Room[r][class]-requested(seated, r) {
+			return m.resourceConstraint(x, r), where(seated, func(other *member) bool { return other.Request[r] > 0 })
+		}
+	}
+	return Constraint{}, nil
+}
+
+// contestNodes fails a daemon, and with it each holder that only the order put first.
+func (m *model) contestNodes(x *member, constraint Constraint, holders []*member, class int) {
+	losers := append(slices.Clone(where(holders, func(holder *member) bool { return precedence(holder, x) == 0 })), x)
+	contest := &Contest{}
+	if at := slices.IndexFunc(losers, func(loser *member) bool { return loser.Cause.Contest != nil && loser.Cause.Kind == constraint.Kind }); at >= 0 {
+		contest = losers[at].Cause.Contest
+	} else if r := slices.Index(m.resources, constraint.Resource); r >= 0 {
+		contest.Demand, contest.Supply, contest.Nodes = requested(holders, r)+x.Request[r], m.problem.Room[r][class], 1
+	}
+	for _, holder := range holders {
+		if precedence(holder, x) != 0 && !slices.Contains(contest.Winners, holder.Workload) {
+			contest.Winners = append(contest.Winners, holder.Workload)
+		}
+	}
+	for _, loser := range losers {
+		own, _ := m.clash(loser, class, where(append(slices.Clone(holders), x), func(other *member) bool { return other != loser }))
+		if own.Kind != constraint.Kind {
+			own = constraint
+		}
+		loser.fail(Cause{Kind: own.Kind, Constraint: own, Contest: contest, Pools: m.layout.Classes[class].Pools}, loser.Outcome.Wanted)
+	}
+}
+
+// undisturbed reports whether each of a daemon's pods is placed whatever the others of its kind do.
+func (m *model) undisturbed(x *member) bool {
+	return len(x.terms.partnerTerms()) == 0 && len(x.terms.spread) == 0 && !slices.ContainsFunc(x.Rules, func(rule *solve.Rule) bool {
+		return rule.Kind != solve.Limit ||
+			rule.Topology.Domains > 0 && slices.ContainsFunc(rule.Peers, func(peer int) bool { return m.members[peer].daemon() })
+	})
+}
+
+// rank puts the groups in tiers: DaemonSets, pinned pods, and then by priority,
+// since a pod that comes too late evicts those below it. Where eviction is no
+// help, the order is free, and the pod shares the lower tier.
+func (m *model) rank() {
+	movers := where(m.members, func(x *member) bool { return x.running() && !x.daemon() && !x.pinned() })
+	var levels []int64
+	for _, x := range movers {
+		levels = append(levels, x.Priority)
+	}
+	slices.Sort(levels)
+	levels = slices.Compact(levels)
+	lowest, _ := slices.BinarySearch(levels, 0)
+	for _, x := range movers {
+		level, _ := slices.BinarySearch(levels, x.Priority)
+		if level > lowest {
+			level, _ = slices.BinarySearch(levels, max(m.lowestRival(x), 0))
+		}
+		if x.Tier = 2 * (len(levels) - level); !x.Workload.Existing {
+			x.Tier++
+		}
+	}
+	m.eachOpen(func(x *member) {
+		if x.pinned() && !x.daemon() {
+			x.Tier = 1
+		}
+	})
+}
+
+// lowestRival returns the lowest priority among the pods that can keep this one out for good.
+func (m *model) lowestRival(x *member) int64 {
+	lowest := x.Evicts
+	for _, rule := range x.Rules {
+		if rule.Kind == solve.Spread || rule.Kind != solve.Affinity && rule.Topology.Domains > 0 {
+			for _, peer := range rule.Peers {
+				if rival := m.members[peer]; rival.running() && !rival.daemon() {
+					lowest = min(lowest, rival.Priority)
+				}
+			}
+		}
+	}
+	return lowest
+}

@@ -1,0 +1,199 @@
+// Package layout sorts a cluster's nodes into classes that a set of workloads
+// cannot tell apart, and remembers which classes each set of constraints reaches.
+package layout
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/words"
+)
+
+// Endless is the number of nodes in a class that can always supply one more.
+const Endless = 1 << 40
+
+// maxVariants bounds the classes that one pool's choices are split into.
+const maxVariants = 64
+
+// Class is nodes that are alike in all that the workloads look at.
+type Class struct {
+	// Node stands for them all.
+	Node  fit.Node
+	Nodes int64
+	Pools []*inventory.Pool
+	// Elastic says that the nodes are above their pool's minimum, so may not exist.
+	Elastic bool
+	// Dealt says that how many nodes the class has hangs on a bounded pool's choices.
+	Dealt bool
+	// single is one node that is told apart by its name.
+	single bool
+}
+
+// Single reports whether the class is one node whose name is known.
+func (c *Class) Single() bool { return c.Nodes == 1 && c.Node.Named != nil }
+
+// Name is what messages call the class: its node if that stands alone, else its pools.
+func (c *Class) Name() string {
+	if c.Single() {
+		return c.Node.Named.Name
+	}
+	return PoolNames(c.Pools)
+}
+
+// PoolNames lists pools, the first few by name.
+func PoolNames(pools []*inventory.Pool) string {
+	const shown = 3
+	var names []string
+	seen := make(map[string]bool)
+	for _, pool := range pools {
+		if !seen[pool.Name] {
+			seen[pool.Name], names = true, append(names, pool.Name)
+		}
+	}
+	return words.List(names, shown)
+}
+
+// sorter fills the classes of one layout.
+type sorter struct {
+	*Cluster
+	interest *Interest
+	keys     []string
+	classes  []*Class
+	byTraits map[string]*Class
+}
+
+func (c *Cluster) sort(interest *Interest) []*Class {
+	s := &sorter{Cluster: c, interest: interest, keys: slices.Sorted(maps.Keys(interest.keys)), byTraits: make(map[string]*Class)}
+	for i, pool := range c.pools {
+		s.addNamed(pool, c.builds[i])
+		s.addUnnamed(pool, c.builds[i])
+	}
+	return s.classes
+}
+
+func (s *sorter) addNamed(pool *inventory.Pool, build int) {
+	type kind struct {
+		zone        string
+		hasHostname bool
+	}
+	var kinds []kind
+	var classes []Class
+	for i, named := range pool.Nodes {
+		class := Class{Node: fit.NodeAt(pool, i), Nodes: 1}
+		k := kind{class.Node.Zone, named.Hostname != ""}
+		if class.single = s.interest.everyName || s.interest.names[named.Name] || s.interest.names[named.Hostname] || s.twins[named.Hostname]; class.single {
+			s.addVariants(class, build)
+		} else if at := slices.Index(kinds, k); at >= 0 {
+			classes[at].Nodes++
+		} else {
+			kinds, classes = append(kinds, k), append(classes, class)
+		}
+	}
+	for _, class := range classes {
+		s.addVariants(class, build)
+	}
+}
+
+func (s *sorter) addUnnamed(pool *inventory.Pool, build int) {
+	zones := slices.Compact(slices.Sorted(slices.Values(pool.Zones)))
+	if len(zones) == 0 {
+		zones = []string{""}
+	}
+	for _, zone := range zones {
+		atSize := func(size int) int64 {
+			if size = max(size, len(pool.Nodes)); zone != "" {
+				size = pool.NodesIn(zone, size)
+			}
+			return int64(size)
+		}
+		node := fit.Node{Pool: pool, Zone: zone}
+		elastic := atSize(pool.Max) - atSize(pool.Min)
+		if pool.Max == inventory.Unbounded {
+			elastic = Endless
+		}
+		s.addVariants(Class{Node: node, Nodes: atSize(pool.Min) - atSize(0)}, build)
+		s.addVariants(Class{Node: node, Nodes: elastic, Elastic: true}, build)
+	}
+}
+
+// addVariants splits a class by the choices that serve as topology. A bounded
+// number of nodes is dealt over them, unless each is to get them all.
+func (s *sorter) addVariants(class Class, build int) {
+	variants := []map[string]*string{nil}
+	for _, key := range s.keys {
+		label := class.Node.Label(key)
+		if !s.interest.keys[key] || label.State != fit.Chosen || label.Choice.Values == nil {
+			continue
+		}
+		values := fit.Candidates(label.Choice, nil)
+		if len(values) == 0 || len(variants)*len(values) > maxVariants {
+			continue
+		}
+		var split []map[string]*string
+		for _, picks := range variants {
+			for _, value := range values {
+				more := map[string]*string{key: value}
+				maps.Copy(more, picks)
+				split = append(split, more)
+			}
+		}
+		variants = split
+	}
+	nodes, count := class.Nodes, int64(len(variants))
+	class.Dealt = count > 1 && nodes < Endless
+	for i, picks := range variants {
+		if class.Node.Picks = picks; class.Dealt && !s.interest.Generous {
+			class.Nodes = (nodes + count - 1 - int64(i)) / count
+		}
+		if nodes > 0 {
+			s.add(class, build)
+		}
+	}
+}
+
+func (s *sorter) add(class Class, build int) {
+	if class.Nodes == 0 {
+		return
+	}
+	var traits strings.Builder
+	fmt.Fprint(&traits, build, class.Elastic, class.Dealt, class.Node.Label(corev1.LabelHostname).State)
+	if class.single {
+		traits.WriteString(class.Node.Named.Name)
+	}
+	for _, key := range s.keys {
+		label := class.Node.Label(key)
+		traits.WriteByte(byte(label.State))
+		traits.WriteString(label.Value)
+		if label.State == fit.Chosen {
+			fmt.Fprint(&traits, label.Choice, label.Choice.Optional)
+		}
+	}
+	known := s.byTraits[traits.String()]
+	if known == nil {
+		class.Pools = []*inventory.Pool{class.Node.Pool}
+		s.byTraits[traits.String()], s.classes = &class, append(s.classes, &class)
+		return
+	}
+	if known.Nodes += class.Nodes; known.Pools[len(known.Pools)-1] != class.Node.Pool {
+		known.Pools = append(known.Pools, class.Node.Pool)
+	}
+}
+
+// buildOf spells all of a pool that matters to every pod.
+func buildOf(pool *inventory.Pool) string {
+	var text strings.Builder
+	fmt.Fprint(&text, pool.Cordoned, pool.Karpenter, pool.Unlisted, len(pool.Limits))
+	for _, taint := range pool.Taints {
+		text.WriteString(" " + taint.ToString())
+	}
+	for _, name := range slices.Sorted(maps.Keys(pool.Allocatable)) {
+		fmt.Fprint(&text, " ", name, "=", fit.Allocatable(pool, name))
+	}
+	return text.String()
+}

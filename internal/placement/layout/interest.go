@@ -1,0 +1,90 @@
+package layout
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Interest is all that a set of workloads looks at in a node, besides its
+// taints and resources.
+type Interest struct {
+	// Generous gives each choice of a bounded pool all of the pool's nodes,
+	// which is more than any real size of it has.
+	Generous bool
+
+	// keys are the labels; those that serve as topology are true.
+	keys      map[string]bool
+	names     map[string]bool
+	everyName bool
+}
+
+// NewInterest returns an interest in what reports show of any node.
+func NewInterest() *Interest {
+	return &Interest{keys: map[string]bool{corev1.LabelTopologyZone: false, corev1.LabelOSStable: false}, names: make(map[string]bool)}
+}
+
+// AddTopology notes a key whose value each class must have settled.
+func (i *Interest) AddTopology(key string) {
+	if key != corev1.LabelHostname {
+		i.keys[key] = true
+	}
+}
+
+// AddSpec notes a pod's nodeName, nodeSelector and required node affinity.
+func (i *Interest) AddSpec(spec *corev1.PodSpec) {
+	if spec.NodeName != "" {
+		i.names[spec.NodeName] = true
+	}
+	for key, value := range spec.NodeSelector {
+		i.AddRequirement(corev1.NodeSelectorRequirement{Key: key, Values: []string{value}})
+	}
+	if required := requiredOf(spec); required != nil {
+		for _, term := range required.NodeSelectorTerms {
+			for _, expression := range term.MatchExpressions {
+				i.AddRequirement(expression)
+			}
+			for _, field := range term.MatchFields {
+				i.addNames(field.Values)
+			}
+		}
+	}
+}
+
+// AddRequirement notes one condition on a label.
+func (i *Interest) AddRequirement(r corev1.NodeSelectorRequirement) {
+	if r.Key == corev1.LabelHostname {
+		i.addNames(r.Values)
+		i.everyName = i.everyName || r.Operator == corev1.NodeSelectorOpGt || r.Operator == corev1.NodeSelectorOpLt
+	} else if !i.keys[r.Key] {
+		i.keys[r.Key] = false
+	}
+}
+
+func (i *Interest) addNames(names []string) {
+	for _, name := range names {
+		if name != "" {
+			i.names[name] = true
+		}
+	}
+}
+
+func requiredOf(spec *corev1.PodSpec) *corev1.NodeSelector {
+	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// signature is equal for interests that give the same classes. Without any
+// choices in the cluster, it does not matter which keys are topology.
+func (i *Interest) signature(choices bool) string {
+	words := []string{strconv.FormatBool(i.everyName), strconv.FormatBool(choices && i.Generous)}
+	for _, key := range slices.Sorted(maps.Keys(i.keys)) {
+		words = append(words, key, strconv.FormatBool(choices && i.keys[key]))
+	}
+	return strings.Join(append(append(words, ""), slices.Sorted(maps.Keys(i.names))...), "\x00")
+}

@@ -1,0 +1,199 @@
+package layout
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/placement/solve"
+)
+
+// Cluster makes the layouts of one inventory. It and they are safe for concurrent use.
+type Cluster struct {
+	pools []*inventory.Pool
+	// builds numbers the pools by their taints and resources.
+	builds []int
+	// twins are the hostnames that several nodes share.
+	twins   map[string]bool
+	choices bool
+	layouts memo[*Layout]
+}
+
+// New prepares a cluster.
+func New(cluster *inventory.Cluster) *Cluster {
+	c := &Cluster{pools: cluster.Pools, twins: make(map[string]bool)}
+	numbers, hostnames := make(map[string]int), make(map[string]bool)
+	for _, pool := range cluster.Pools {
+		build := buildOf(pool)
+		if _, seen := numbers[build]; !seen {
+			numbers[build] = len(numbers)
+		}
+		c.builds, c.choices = append(c.builds, numbers[build]), c.choices || len(pool.Choices) > 0
+		for _, node := range pool.Nodes {
+			if hostnames[node.Hostname] {
+				c.twins[node.Hostname] = true
+			}
+			hostnames[node.Hostname] = node.Hostname != ""
+		}
+	}
+	return c
+}
+
+// Layout is the cluster's classes for one interest. What its methods return is shared, and read-only.
+type Layout struct {
+	Classes []*Class
+	// Nodes repeats the size of each class.
+	Nodes []int64
+
+	cluster    *Cluster
+	rooms      memo[[]int64]
+	reaches    memo[*Reach]
+	topologies memo[*Topology]
+	places     memo[Places]
+}
+
+// For returns the layout that serves an interest.
+func (c *Cluster) For(interest *Interest) *Layout {
+	return c.layouts.get([]byte(interest.signature(c.choices)), func() *Layout {
+		l := &Layout{Classes: c.sort(interest), cluster: c}
+		for _, class := range l.Classes {
+			l.Nodes = append(l.Nodes, class.Nodes)
+		}
+		return l
+	})
+}
+
+// Room returns how much of a resource one node of each class offers.
+func (l *Layout) Room(name corev1.ResourceName) []int64 {
+	return l.rooms.get([]byte(name), func() []int64 {
+		room := make([]int64, len(l.Classes))
+		for i, class := range l.Classes {
+			room[i] = min(fit.Allocatable(class.Node.Pool, name), solve.Many)
+		}
+		return room
+	})
+}
+
+// Reach is how each class stands to one pod's node constraints and tolerations.
+type Reach struct {
+	Selection fit.Selection
+	Matches   []fit.Truth
+	// Untainted leaves a cordon out of account, as a spread does. Tolerates does not.
+	Tolerates, Untainted []bool
+	// Admitting lists the classes that tolerate and may match.
+	Admitting []int
+}
+
+// Reach judges a pod's nodeName, nodeSelector, required node affinity and tolerations.
+func (l *Layout) Reach(spec *corev1.PodSpec) *Reach {
+	essence := corev1.PodSpec{NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations}
+	if required := requiredOf(spec); required != nil {
+		essence.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required}}
+	}
+	signature, _ := essence.Marshal() // it has no field that can fail
+	return l.reaches.get(signature, func() *Reach {
+		r := &Reach{Selection: fit.SelectionOf(spec)}
+		for i, class := range l.Classes {
+			pool := class.Node.Pool
+			matches, tolerates := r.Selection.Matches(class.Node), len(fit.Untolerated(spec, pool)) == 0
+			untainted := tolerates || pool.Cordoned && len(fit.Untolerated(spec, &inventory.Pool{Taints: pool.Taints})) == 0
+			r.Matches, r.Tolerates, r.Untainted = append(r.Matches, matches), append(r.Tolerates, tolerates), append(r.Untainted, untainted)
+			if tolerates && matches != fit.No {
+				r.Admitting = append(r.Admitting, i)
+			}
+		}
+		return r
+	})
+}
+
+// Topology is the domains of one label.
+type Topology struct {
+	*solve.Topology
+	// Values names the numbered domains.
+	Values []string
+	// Open marks the classes whose value is not known. They are in no domain.
+	Open    []bool
+	AnyOpen bool
+}
+
+// Topology returns the domains of a label. With no key, each node is its own.
+func (l *Layout) Topology(key string) *Topology {
+	return l.topologies.get([]byte(key), func() *Topology {
+		t := &Topology{Topology: &solve.Topology{Domain: make([]int32, len(l.Classes))}, Open: make([]bool, len(l.Classes))}
+		numbers := make(map[string]int32)
+		for i, class := range l.Classes {
+			label := class.Node.Label(key)
+			switch {
+			case key == "" || key == corev1.LabelHostname && label.State != fit.Absent && !l.cluster.twins[label.Value] && class.Node.Pool.Labels[key] == "":
+				t.Domain[i] = solve.OwnDomain
+			case label.State == fit.Known:
+				if _, seen := numbers[label.Value]; !seen {
+					numbers[label.Value], t.Values = int32(len(t.Values)), append(t.Values, label.Value)
+				}
+				t.Domain[i] = numbers[label.Value]
+			default:
+				t.Domain[i], t.Open[i] = solve.NoDomain, label.State != fit.Absent
+				t.AnyOpen = t.AnyOpen || t.Open[i]
+			}
+		}
+		t.Domains = len(t.Values)
+		return t
+	})
+}
+
+// Places names the pools and zones of some classes.
+type Places struct{ Pools, Zones []string }
+
+// Places returns the pools in the inventory's order, and the zones sorted.
+func (l *Layout) Places(classes []int) Places {
+	signature := make([]byte, 0, 64)
+	for _, class := range classes {
+		signature = binary.AppendUvarint(signature, uint64(class))
+	}
+	return l.places.get(signature, func() (places Places) {
+		pools, zones := make(map[string]bool), make(map[string]bool)
+		for _, class := range classes {
+			for _, pool := range l.Classes[class].Pools {
+				pools[pool.Name] = true
+			}
+			label := l.Classes[class].Node.Label(corev1.LabelTopologyZone)
+			for _, zone := range append(slices.Clone(label.Choice.Values), label.Value) {
+				zones[zone] = true
+			}
+		}
+		for _, pool := range l.cluster.pools {
+			if pools[pool.Name] {
+				places.Pools = append(places.Pools, pool.Name)
+				delete(pools, pool.Name)
+			}
+		}
+		delete(zones, "")
+		places.Zones = slices.Sorted(maps.Keys(zones))
+		return places
+	})
+}
+
+// memo computes a value once for each key.
+type memo[T any] struct {
+	mutex  sync.Mutex
+	values map[string]T
+}
+
+func (m *memo[T]) get(key []byte, compute func() T) T {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	value, known := m.values[string(key)]
+	if !known {
+		if m.values == nil {
+			m.values = make(map[string]T)
+		}
+		value = compute()
+		m.values[string(key)] = value
+	}
+	return value
+}

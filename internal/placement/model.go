@@ -1,0 +1,264 @@
+package placement
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/placement/layout"
+	"github.com/schedlint/schedlint/internal/placement/peers"
+	"github.com/schedlint/schedlint/internal/placement/solve"
+	"github.com/schedlint/schedlint/internal/placement/volumes"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// reading says how a model takes what the inventory leaves open.
+type reading struct {
+	// lenient gives the pods the benefit of every doubt.
+	lenient bool
+	// zoned settles every node's zone, though no workload asks about it.
+	zoned bool
+}
+
+// model is one set of workloads on one cluster, as a problem for the solver.
+// A workload's position in the set is that of its member and group, and their tag.
+type model struct {
+	reading
+	set       *workload.Set
+	cluster   *inventory.Cluster
+	layout    *layout.Layout
+	peers     *peers.Index
+	members   []*member
+	resources []corev1.ResourceName
+	problem   *solve.Problem
+	rules     int
+	budget    solve.Budget
+}
+
+// member is one workload in a model.
+type member struct {
+	*Outcome
+	*solve.Group
+	reach  *layout.Reach
+	mounts []volumes.Mount
+	terms  podTerms
+	// constraints explains each of the group's rules.
+	constraints []Constraint
+
+	// goal is how many pods must be placed for it to count as schedulable.
+	goal int64
+	// guest is set when its pods must fit beside the others', and take nothing from them.
+	guest bool
+	// ousted is set once it has failed, so that it does not drag the others down.
+	ousted bool
+	// grown is set once its autoscaler's maximum has been judged.
+	grown bool
+	// unknown is what its verdict hangs on, unless the rest proves a failure.
+	unknown string
+	// risk makes it at-risk if nothing else does.
+	risk *Cause
+	// openDoubt and sizeDoubt say that a failure may hang on what is open, or on the pools' sizes.
+	openDoubt string
+	sizeDoubt bool
+}
+
+func (p *Planner) newModel(set *workload.Set, how reading) *model {
+	m := &model{reading: how, set: set, cluster: p.cluster, members: make([]*member, len(set.Workloads))}
+	for i, w := range set.Workloads {
+		m.members[i] = newMember(w, i, p.cluster != nil)
+	}
+	if p.cluster == nil {
+		return m
+	}
+	for i, mounts := range volumes.Mounts(set) {
+		m.members[i].mounts = mounts
+	}
+	m.layout = p.layouts().For(m.interest())
+	m.problem = &solve.Problem{Nodes: m.layout.Nodes}
+	m.addRequests()
+	for _, stage := range []func(*member){m.admit, m.admitMounts, m.readTerms} {
+		m.eachOpen(stage)
+	}
+	m.findPartners()
+	m.addLimits()
+	m.seatDaemons()
+	m.eachOpen(m.addPartnerRules)
+	m.eachOpen(m.addSpreadRules)
+	m.rank()
+	for _, x := range m.members {
+		m.enter(x)
+	}
+	return m
+}
+
+func newMember(w *workload.Workload, position int, inventoried bool) *member {
+	x := &member{
+		Outcome: &Outcome{Workload: w, Wanted: w.Replicas, Proved: true, Assumptions: slices.Clip(w.Assumptions)},
+		Group:   &solve.Group{Tag: position, Optional: w.Existing, Priority: priorityOf(w), Evicts: -solve.Many},
+		goal:    max(w.Replicas, 1),
+		guest:   w.Controller == workload.Job || w.Phase != workload.NoHook || w.Replicas == 0 && w.Controller != workload.DaemonSet,
+	}
+	if w.Controller == workload.Job {
+		x.goal = 1
+	}
+	if len(w.Unknowns) > 0 {
+		x.hangOn(w.Unknowns[0])
+	}
+	switch {
+	case w.Rejected() && !w.Existing:
+		x.Verdict, x.Cause.Kind = result.Rejected, Refused
+	case w.Impossible && x.daemon():
+		x.Verdict, x.Cause.Kind = result.NoNodes, Impossible
+	case w.Impossible:
+		x.fail(Cause{Kind: Impossible}, 0)
+	case !inventoried:
+		x.Verdict, x.Reason = result.Unknown, "no inventory"
+	case w.Unjudged || w.Pod == nil:
+		x.Verdict, x.Reason, x.guest = result.Unknown, x.unknown, true
+	}
+	return x
+}
+
+func (x *member) daemon() bool { return x.Workload.Controller == workload.DaemonSet }
+
+func (x *member) spec() *corev1.PodSpec { return &x.Workload.Pod.Spec }
+
+func (x *member) pinned() bool { return x.spec().NodeName != "" }
+
+// open reports whether it has pods to place: no verdict yet, or a DaemonSet that keeps some nodes.
+func (x *member) open() bool { return x.Verdict == "" || x.daemon() && len(x.Classes) > 0 }
+
+// running reports whether its pods are there for the others to meet.
+func (x *member) running() bool { return x.open() && !x.guest }
+
+func (m *model) eachOpen(visit func(*member)) {
+	for _, x := range m.members {
+		if x.open() {
+			visit(x)
+		}
+	}
+}
+
+// hangOn makes the verdict unknown, unless what is known proves a failure.
+func (x *member) hangOn(reason string) { x.unknown, x.guest = cmp.Or(x.unknown, reason), true }
+
+// fail gives the verdict that pods stay out. The first cause stands.
+func (x *member) fail(cause Cause, placed int64) {
+	if x.Verdict != "" && x.Verdict != result.AtRisk {
+		x.Placed = min(x.Placed, placed)
+		return
+	}
+	x.Verdict, x.Cause, x.Placed, x.Rollout, x.Stall, x.Ceiling = result.Pending, cause, placed, "", nil, nil
+	switch {
+	case cause.Kind == KubeletRefuses || cause.Kind == NoSuchNode:
+		x.Verdict = result.Rejected
+	case cause.Kind != Impossible && x.pinned() && cause.Contest == nil && cause.Constraint.Owner != nil:
+		x.Verdict, x.Cause = result.Rejected, refusalOf(cause.Constraint)
+	}
+	if x.Outcome.Wanted == 0 && !x.daemon() {
+		x.Verdict = result.Schedulable
+	}
+}
+
+func (m *model) interest() *layout.Interest {
+	interest := layout.NewInterest()
+	interest.Generous = m.lenient
+	if m.zoned {
+		interest.AddTopology(corev1.LabelTopologyZone)
+	}
+	m.eachOpen(func(x *member) {
+		interest.AddSpec(x.spec())
+		x.terms = termsOf(x.spec())
+		for _, key := range x.terms.keys() {
+			interest.AddTopology(key)
+		}
+		for _, mount := range x.mounts {
+			addClaim(interest, mount.Claim)
+		}
+	})
+	return interest
+}
+
+func (m *model) addRequests() {
+	requests := make([][]fit.Request, len(m.members))
+	m.eachOpen(func(x *member) {
+		requests[x.Tag] = fit.Requests(x.Workload.Pod)
+		for _, request := range requests[x.Tag] {
+			if !slices.Contains(m.resources, request.Resource) {
+				m.resources = append(m.resources, request.Resource)
+			}
+		}
+	})
+	slices.Sort(m.resources)
+	for _, name := range m.resources {
+		m.problem.Room = append(m.problem.Room, m.layout.Room(name))
+	}
+	for i, x := range m.members {
+		x.Request = make([]int64, len(m.resources))
+		for _, request := range requests[i] {
+			x.Request[slices.Index(m.resources, request.Resource)] = request.Amount
+		}
+	}
+}
+
+// addRule gives a rule its tag, the first time, and puts a member under it.
+func (m *model) addRule(x *member, rule *solve.Rule, constraint Constraint) {
+	if rule.Tag == 0 {
+		m.rules++
+		rule.Tag = m.rules
+	}
+	if !slices.Contains(x.Rules, rule) {
+		x.Rules, x.constraints = append(x.Rules, rule), append(x.constraints, constraint)
+	}
+}
+
+// enter adds a member's group to the problem.
+func (m *model) enter(x *member) {
+	m.problem.Groups = append(m.problem.Groups, x.Group)
+	if !x.open() {
+		x.Classes, x.Rules, x.constraints = nil, nil, nil
+		return
+	}
+	places := m.layout.Places(x.Classes)
+	x.Pools, x.Zones = places.Pools, places.Zones
+	if x.daemon() {
+		x.goal = m.nodesOf(x.Classes)
+	}
+	x.Update = updateOf(x.Workload, x.Outcome.Wanted)
+	if x.guest {
+		x.Spare = max(x.goal, x.Outcome.Wanted)
+	} else {
+		x.Group.Wanted = x.goal
+	}
+	x.Spare += x.Update.Surge
+	if scaler := x.Workload.Autoscaler; scaler != nil {
+		x.Spare = max(x.Spare, scaler.Max-x.Group.Wanted)
+	}
+}
+
+func (m *model) nodesOf(classes []int) (nodes int64) {
+	for _, class := range classes {
+		nodes += m.layout.Nodes[class]
+	}
+	return nodes
+}
+
+func (m *model) workloadsOf(tags []int) []*workload.Workload {
+	workloads := make([]*workload.Workload, len(tags))
+	for i, tag := range tags {
+		workloads[i] = m.set.Workloads[tag]
+	}
+	return workloads
+}
+
+// where returns the items that pass a test, and the list itself if all do.
+func where[T any](list []T, test func(T) bool) []T {
+	if !slices.ContainsFunc(list, func(item T) bool { return !test(item) }) {
+		return list
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !test(item) })
+}

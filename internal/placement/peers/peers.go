@@ -1,0 +1,185 @@
+// Package peers finds the workloads whose pods a label selector matches.
+package peers
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// Index looks up the workloads of one set, by their position in it.
+type Index struct {
+	set *workload.Set
+	// byValue holds, for each key that was asked about, the workloads with each value.
+	byValue     map[string]map[string][]int
+	byNamespace map[string][]int
+	all, hidden []int
+	matches     map[string]*Match
+}
+
+// Match is the workloads that a term selects, in order. Equal terms share one.
+type Match struct {
+	Sure []int
+	// Doubtful may match, by labels of their own or of their namespace that are not shown.
+	Doubtful []int
+}
+
+// New indexes a set.
+func New(set *workload.Set) *Index {
+	x := &Index{set: set, byValue: make(map[string]map[string][]int), byNamespace: make(map[string][]int), matches: make(map[string]*Match)}
+	for i, w := range set.Workloads {
+		if w.Pod == nil {
+			continue
+		}
+		x.all, x.byNamespace[w.Pod.Namespace] = append(x.all, i), append(x.byNamespace[w.Pod.Namespace], i)
+		if w.HiddenLabels {
+			x.hidden = append(x.hidden, i)
+		}
+	}
+	return x
+}
+
+// Select returns what a term of a pod in this namespace selects.
+func (x *Index) Select(term corev1.PodAffinityTerm, namespace string) *Match {
+	scope := corev1.PodAffinityTerm{LabelSelector: term.LabelSelector, Namespaces: term.Namespaces, NamespaceSelector: term.NamespaceSelector}
+	if len(scope.Namespaces) == 0 && scope.NamespaceSelector == nil {
+		scope.Namespaces = []string{namespace}
+	}
+	signature, _ := scope.Marshal() // it has no field that can fail
+	if known, found := x.matches[string(signature)]; found {
+		return known
+	}
+	match := &Match{}
+	if scope.LabelSelector != nil {
+		requirements := Requirements(scope.LabelSelector)
+		for _, i := range x.candidates(&scope, requirements) {
+			w := x.set.Workloads[i]
+			switch min(x.inScope(&scope, w.Pod.Namespace), holds(requirements, w.Pod.Labels, w.HiddenLabels)) {
+			case fit.Yes:
+				match.Sure = append(match.Sure, i)
+			case fit.Maybe:
+				match.Doubtful = append(match.Doubtful, i)
+			}
+		}
+	}
+	x.matches[string(signature)] = match
+	return match
+}
+
+// candidates returns the shortest list at hand that holds every match.
+func (x *Index) candidates(scope *corev1.PodAffinityTerm, requirements []metav1.LabelSelectorRequirement) []int {
+	shortest := x.all
+	if scope.NamespaceSelector == nil && len(scope.Namespaces) == 1 {
+		shortest = x.byNamespace[scope.Namespaces[0]]
+	}
+	for _, r := range requirements {
+		if r.Operator != metav1.LabelSelectorOpIn || len(r.Values) != 1 || len(shortest) <= 4 {
+			continue
+		}
+		if having := x.withKey(r.Key)[r.Values[0]]; len(having)+len(x.hidden) < len(shortest) {
+			shortest = slices.Compact(slices.Sorted(slices.Values(slices.Concat(having, x.hidden))))
+		}
+	}
+	return shortest
+}
+
+func (x *Index) withKey(key string) map[string][]int {
+	if x.byValue[key] == nil {
+		x.byValue[key] = make(map[string][]int)
+		for _, i := range x.all {
+			if value, has := x.set.Workloads[i].Pod.Labels[key]; has {
+				x.byValue[key][value] = append(x.byValue[key][value], i)
+			}
+		}
+	}
+	return x.byValue[key]
+}
+
+func (x *Index) inScope(scope *corev1.PodAffinityTerm, namespace string) fit.Truth {
+	switch {
+	case slices.Contains(scope.Namespaces, namespace):
+		return fit.Yes
+	case scope.NamespaceSelector == nil:
+		return fit.No
+	}
+	labels, declared := x.set.Namespaces[namespace]
+	if !declared {
+		labels = map[string]string{corev1.LabelMetadataName: namespace}
+	}
+	return holds(Requirements(scope.NamespaceSelector), labels, !declared && !x.set.ClosedWorld)
+}
+
+// Requirements returns a selector's labels, by key, and then its expressions.
+func Requirements(selector *metav1.LabelSelector) []metav1.LabelSelectorRequirement {
+	requirements := make([]metav1.LabelSelectorRequirement, 0, len(selector.MatchLabels)+len(selector.MatchExpressions))
+	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+		requirements = append(requirements, metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpIn, Values: []string{selector.MatchLabels[key]}})
+	}
+	return append(requirements, selector.MatchExpressions...)
+}
+
+// holds judges labels to which, if they are partial, any other may be added.
+func holds(requirements []metav1.LabelSelectorRequirement, labels map[string]string, partial bool) fit.Truth {
+	truth := fit.Yes
+	for _, r := range requirements {
+		value, has := labels[r.Key]
+		if !has && partial {
+			truth = fit.Maybe
+			continue
+		}
+		if r.Operator == metav1.LabelSelectorOpIn || r.Operator == metav1.LabelSelectorOpNotIn {
+			has = has && slices.Contains(r.Values, value)
+		}
+		if has != (r.Operator == metav1.LabelSelectorOpIn || r.Operator == metav1.LabelSelectorOpExists) {
+			return fit.No
+		}
+	}
+	return truth
+}
+
+// AcrossRevisions reports whether a selector matches a workload's current pods
+// and, were its pods the current ones' successors, the pods that they replace.
+func AcrossRevisions(selector *metav1.LabelSelector, pod *corev1.Pod) (same, other bool) {
+	if selector == nil {
+		return false, false
+	}
+	isRevision := func(value string) bool { return strings.HasPrefix(value, workload.Revision) }
+	if !slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return slices.ContainsFunc(r.Values, isRevision) }) {
+		return true, true
+	}
+	earlier := maps.Clone(pod.Labels)
+	for key, value := range earlier {
+		if isRevision(value) {
+			earlier[key] = "earlier-revision"
+		}
+	}
+	requirements := Requirements(selector)
+	return holds(requirements, pod.Labels, false) == fit.Yes, holds(requirements, earlier, false) == fit.Yes
+}
+
+// Exclusive reports whether no one pod could match all of the terms' selectors.
+func Exclusive(terms []corev1.PodAffinityTerm) bool {
+	allowed := make(map[string][]string)
+	for _, term := range terms {
+		if term.LabelSelector == nil {
+			return true
+		}
+		for _, r := range Requirements(term.LabelSelector) {
+			if r.Operator != metav1.LabelSelectorOpIn {
+				continue
+			}
+			earlier, seen := allowed[r.Key]
+			allowed[r.Key] = slices.DeleteFunc(slices.Clone(r.Values), func(value string) bool { return seen && !slices.Contains(earlier, value) })
+			if len(allowed[r.Key]) == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,87 @@
+package solve
+
+import "slices"
+
+// Supporters returns these groups and all whose pods can help them in:
+// affinity partners, and the pods that a spread counts. If a group cannot be
+// placed beside only those, then it cannot be placed at all.
+func (p *Problem) Supporters(groups ...int) []int {
+	found := slices.Clone(groups)
+	seen := make(map[int]bool)
+	for _, g := range groups {
+		seen[g] = true
+	}
+	for i := 0; i < len(found); i++ {
+		for _, rule := range p.Groups[found[i]].Rules {
+			if rule.Kind == Limit {
+				continue
+			}
+			for _, peer := range rule.Peers {
+				if !seen[peer] && p.Groups[peer].Wanted > 0 {
+					seen[peer], found = true, append(found, peer)
+				}
+			}
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// Components gives each group a number, so that groups with different numbers
+// cannot affect each other: by rules, and if asked, by resources. A resident
+// links to others only when it has Spare pods.
+func (p *Problem) Components(byResources bool) []int {
+	leader := make([]int, len(p.Groups))
+	for g := range leader {
+		leader[g] = g
+	}
+	find := func(g int) int {
+		for leader[g] != g {
+			leader[g] = leader[leader[g]]
+			g = leader[g]
+		}
+		return g
+	}
+	// join links a group to the first that was seen with the same mark.
+	join := func(first *int, g int) {
+		if group := p.Groups[g]; group.Spare == 0 && (group.Resident || group.Wanted == 0) {
+			return
+		}
+		if *first < 0 {
+			*first = g
+		}
+		leader[find(g)] = find(*first)
+	}
+	firstOfRule := make(map[*Rule]*int)
+	for g, group := range p.Groups {
+		for _, rule := range group.Rules {
+			if firstOfRule[rule] == nil {
+				firstOfRule[rule] = new(-1)
+				for _, peer := range rule.Peers {
+					join(firstOfRule[rule], peer)
+				}
+			}
+			join(firstOfRule[rule], g)
+		}
+	}
+	if byResources {
+		p.joinByResources(join)
+	}
+	for g := range leader {
+		leader[g] = find(g)
+	}
+	return leader
+}
+
+func (p *Problem) joinByResources(join func(first *int, g int)) {
+	for r, tight := range p.tight() {
+		firstOnClass := slices.Repeat([]int{-1}, len(p.Nodes))
+		for g, group := range p.Groups {
+			for _, class := range group.Classes {
+				if tight[class] && group.Request[r] > 0 {
+					join(&firstOnClass[class], g)
+				}
+			}
+		}
+	}
+}

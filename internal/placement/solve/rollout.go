@@ -1,0 +1,175 @@
+package solve
+
+import "slices"
+
+// Update is how a group's pods are replaced by those of a new revision.
+type Update struct {
+	// Surge is how many pods there may be above Wanted, and Unavailable how many below.
+	Surge, Unavailable int64
+	// Kept pods are not replaced.
+	Kept int64
+	// AllAtOnce removes every old pod before it places a new one.
+	AllAtOnce bool
+	// InPlace puts each new pod on the node of the pod that it replaces.
+	InPlace bool
+}
+
+// Frees reports whether the update surely finishes, because each new pod can
+// take the place of an old one that has left.
+func (p *Problem) Frees(g int, update Update) bool {
+	group := p.Groups[g]
+	if update.Unavailable == 0 && !update.AllAtOnce {
+		return false
+	}
+	return group.plain() && !slices.ContainsFunc(group.Rules, func(rule *Rule) bool { return rule.Revisions == OtherRevision })
+}
+
+// addRevision adds a group for the new revision of another, and returns it.
+func (b *board) addRevision(old int) int {
+	successor := len(b.groups)
+	group := *b.groups[old]
+	group.Rules = slices.Clone(group.Rules)
+	for i, rule := range group.Rules {
+		next := *rule
+		next.Peers = slices.DeleteFunc(slices.Clone(rule.Peers), func(g int) bool { return g == old })
+		both := rule.Revisions == AnyRevision && rule.Counts(old)
+		if both || rule.Revisions == OtherRevision {
+			next.Peers = append(next.Peers, old)
+		}
+		if both || rule.Revisions == SameRevision {
+			next.Peers = append(next.Peers, successor)
+		}
+		slices.Sort(next.Peers)
+		group.Rules[i] = &next
+	}
+	b.groups, b.placed = append(b.groups, &group), append(b.placed, 0)
+	return successor
+}
+
+// rollout walks the orders in which one update can go.
+type rollout struct {
+	*search
+	*Question
+	seen     map[fingerprint]struct{}
+	replicas int64
+}
+
+func (s *search) roll(q *Question, seen map[fingerprint]struct{}) {
+	r := &rollout{search: s, Question: q, seen: seen, replicas: s.placed[q.group]}
+	group := s.groups[q.group]
+	steady := group.plain() && !slices.ContainsFunc(group.Rules, func(rule *Rule) bool { return rule.Revisions != AnyRevision })
+	switch {
+	case q.Update.InPlace && q.Update.Surge > 0:
+		r.surgeInPlace()
+	case s.Frees(q.group, q.Update):
+		r.end(true)
+	case steady:
+		// Once one extra pod fits, each old pod that leaves makes room for the next.
+		r.end(len(s.openings(q.successor, nil)) > 0)
+	case q.Update.Surge == 0 && q.Update.Unavailable == 1 && (q.Update.InPlace || len(group.Sticky) > 0):
+		r.oneByOne()
+	default:
+		r.walk()
+	}
+}
+
+// end notes the end of one order, and reports whether more are worth trying.
+func (r *rollout) end(finished bool) bool {
+	r.note(r.board, r.successor, finished)
+	return !r.Question.settled(true)
+}
+
+func (r *rollout) finished() bool { return r.placed[r.successor] >= r.replicas-r.Update.Kept }
+
+// oldPods returns the loads that hold a pod of the old revision.
+func (r *rollout) oldPods() []*load {
+	var loads []*load
+	for _, c := range r.cells {
+		if r.steps++; c.podsOf(r.group) > 0 {
+			loads = append(loads, c.load)
+		}
+	}
+	return loads
+}
+
+// walk lets the controller and the scheduler take turns in any order.
+func (r *rollout) walk() bool {
+	if r.finished() {
+		return r.end(true)
+	}
+	old, running := r.placed[r.group], r.placed[r.group]+r.placed[r.successor]
+	var moves []move
+	if running < r.replicas+r.Update.Surge && (!r.Update.AllAtOnce || old == 0) {
+		moves = r.movesOf(r.successor, nil)
+	}
+	var leaving []*load
+	if old > r.Update.Kept && (r.Update.AllAtOnce || running > r.replicas-r.Update.Unavailable) {
+		leaving = r.oldPods()
+	}
+	if len(moves) == 0 && len(leaving) == 0 {
+		return r.end(false)
+	}
+	if r.Update.AllAtOnce && len(leaving) > 0 {
+		leaving = leaving[:1]
+	}
+	for _, from := range leaving {
+		if !r.without(from, func(*load) bool { return !r.fresh(r.seen, r.hash, 0) || r.walk() }) {
+			return false
+		}
+	}
+	return r.each(moves, r.seen, 0, r.walk)
+}
+
+// without takes an old pod off a node for the time of a call.
+func (r *rollout) without(from *load, then func(vacated *load) bool) bool {
+	vacated := r.put(from, r.group, -1, 1)
+	more := !r.spent() && then(vacated)
+	r.put(vacated, r.group, 1, 1)
+	return more
+}
+
+// oneByOne replaces each pod where its node or volume holds it.
+func (r *rollout) oneByOne() bool {
+	if r.finished() {
+		return r.end(true)
+	}
+	for _, from := range r.oldPods() {
+		reach := r.groups[r.group].stuckTo(from.class)
+		if !r.without(from, func(vacated *load) bool {
+			moves := slices.DeleteFunc(r.movesOf(r.successor, nil), func(m move) bool {
+				return m.from != vacated && (r.Update.InPlace || !has(reach, m.from.class))
+			})
+			if len(moves) == 0 {
+				return r.end(false)
+			}
+			return r.each(moves, r.seen, 0, r.oneByOne)
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// surgeInPlace starts each new pod beside the old one, which then leaves.
+func (r *rollout) surgeInPlace() bool {
+	if r.finished() {
+		return r.end(true)
+	}
+	moves := slices.DeleteFunc(r.movesOf(r.successor, nil), func(m move) bool { return m.from.podsOf(r.group) == 0 })
+	if len(moves) == 0 {
+		return r.end(false)
+	}
+	if !slices.ContainsFunc(r.groups[r.group].Rules, func(rule *Rule) bool { return rule.Kind != Limit || rule.Topology.Domains > 0 }) {
+		// The nodes do not affect each other, so each kind is tried once.
+		return r.end(len(moves) == len(r.oldPods()))
+	}
+	for _, m := range moves {
+		doubled := r.put(m.from, r.successor, 1, 1)
+		more := r.without(doubled, func(*load) bool { return !r.fresh(r.seen, r.hash, 0) || r.surgeInPlace() })
+		r.put(doubled, r.successor, -1, 1)
+		if !more {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,240 @@
+package solve
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// Select returns the problem of only these groups, in this problem's order,
+// and the residents. Each is a copy, which edit may change. Classes that
+// nothing left can tell apart are merged.
+func (p *Problem) Select(groups []int, edit func(*Group)) *Problem {
+	groups = slices.Concat(groups, p.indexed().residents)
+	slices.Sort(groups)
+	groups = slices.Compact(groups)
+	sub := &Problem{Nodes: p.Nodes, Room: p.Room, Outage: p.Outage, origins: p.origins}
+	rules := make(map[*Rule]*Rule)
+	for _, g := range groups {
+		group := *p.Groups[g]
+		group.Rules = slices.Clone(group.Rules)
+		if edit != nil {
+			edit(&group)
+		}
+		for i, rule := range group.Rules {
+			if rules[rule] == nil {
+				narrowed := *rule
+				narrowed.Peers = positions(rule.Peers, groups)
+				rules[rule] = &narrowed
+			}
+			group.Rules[i] = rules[rule]
+		}
+		sub.Groups = append(sub.Groups, &group)
+	}
+	sub.mergeClasses()
+	return sub
+}
+
+// Find returns the group that has this tag. Tags rise with the groups.
+func (p *Problem) Find(tag int) int {
+	g, _ := slices.BinarySearchFunc(p.Groups, tag, func(group *Group, tag int) int { return group.Tag - tag })
+	return g
+}
+
+// positions returns where in the sorted list those of the sorted values are that it has.
+func positions(values, list []int) []int {
+	var found []int
+	if len(list) < len(values) {
+		for at, value := range list {
+			if has(values, value) {
+				found = append(found, at)
+			}
+		}
+		return found
+	}
+	for _, value := range values {
+		if at, in := slices.BinarySearch(list, value); in {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// tight returns, by resource and class, whether the pods that can land on one
+// node could together want more than it has.
+func (p *Problem) tight() [][]bool {
+	tight := make([][]bool, len(p.Room))
+	peak := make([]int64, len(p.Nodes))
+	for r, room := range p.Room {
+		clear(peak)
+		for g, group := range p.Groups {
+			pods := add(group.Wanted, group.Spare)
+			for _, class := range group.Classes {
+				peak[class] = add(peak[class], times(min(pods, group.perNode(g, class)), group.Request[r]))
+			}
+		}
+		tight[r] = make([]bool, len(room))
+		for class := range room {
+			tight[r][class] = peak[class] > room[class]
+		}
+	}
+	return tight
+}
+
+// perNode bounds the group's pods on one node by its limits, with two revisions at once.
+func (g *Group) perNode(self, class int) int64 {
+	most := int64(Many)
+	for _, rule := range g.Rules {
+		if id := rule.Topology.Domain[class]; rule.Kind == Limit && id != NoDomain && rule.Counts(self) {
+			if rule.Revisions == AnyRevision || g.Spare == 0 {
+				most = min(most, rule.capOf(id))
+			} else {
+				most = min(most, times(2, rule.capOf(id)))
+			}
+		}
+	}
+	return most
+}
+
+// eachRule visits each rule once, though groups share it.
+func (p *Problem) eachRule(visit func(*Rule)) {
+	seen := make(map[*Rule]bool)
+	for _, group := range p.Groups {
+		for _, rule := range group.Rules {
+			if !seen[rule] {
+				seen[rule] = true
+				visit(rule)
+			}
+		}
+	}
+}
+
+// traits returns for each class all that sets it apart; nothing, if it plays no part.
+func (p *Problem) traits(tight [][]bool) [][]byte {
+	traits := make([][]byte, len(p.Nodes))
+	list := uint64(0)
+	mark := func(classes []int) {
+		list++
+		for _, class := range classes {
+			traits[class] = binary.AppendUvarint(traits[class], list)
+		}
+	}
+	var topologies []*Topology
+	if p.Outage != nil {
+		topologies = append(topologies, p.Outage)
+	}
+	matters := make([]bool, len(p.Groups))
+	p.eachRule(func(rule *Rule) {
+		mark(rule.Counted)
+		mark(rule.Anchors)
+		if !slices.Contains(topologies, rule.Topology) {
+			topologies = append(topologies, rule.Topology)
+		}
+		for _, g := range rule.Peers {
+			matters[g] = matters[g] || rule.Topology.Domains > 0
+		}
+	})
+	var bystanders []*Group
+	for g, group := range p.Groups {
+		if !group.Resident || group.Spare > 0 || matters[g] {
+			mark(group.Classes)
+		} else {
+			bystanders = append(bystanders, group)
+		}
+		for _, topology := range group.Sticky {
+			if !slices.Contains(topologies, topology) {
+				topologies = append(topologies, topology)
+			}
+		}
+	}
+	for _, group := range bystanders {
+		mark(slices.DeleteFunc(slices.Clone(group.Classes), func(class int) bool { return traits[class] == nil }))
+	}
+	for class, trait := range traits {
+		if trait == nil {
+			continue
+		}
+		trait = append(trait, 0)
+		for _, topology := range topologies {
+			trait = binary.AppendVarint(trait, int64(topology.Domain[class]))
+		}
+		for r := range p.Room {
+			trait = binary.AppendVarint(trait, p.roomIfTight(tight, r, class))
+		}
+		traits[class] = trait
+	}
+	return traits
+}
+
+func (p *Problem) roomIfTight(tight [][]bool, resource, class int) int64 {
+	if tight[resource][class] {
+		return p.Room[resource][class]
+	}
+	return Many
+}
+
+// mergeClasses renumbers the classes of a problem whose groups and rules are its own.
+func (p *Problem) mergeClasses() {
+	tight := p.tight()
+	merged := Problem{Room: make([][]int64, len(p.Room))}
+	renumbered := make([]int, len(p.Nodes))
+	var samples []int
+	byTraits := make(map[string]int)
+	for class, trait := range p.traits(tight) {
+		if renumbered[class] = -1; trait == nil {
+			continue
+		}
+		to, seen := byTraits[string(trait)]
+		if !seen {
+			to, byTraits[string(trait)] = len(samples), len(samples)
+			samples, merged.Nodes, merged.origins = append(samples, class), append(merged.Nodes, 0), append(merged.origins, nil)
+			for r := range p.Room {
+				merged.Room[r] = append(merged.Room[r], p.roomIfTight(tight, r, class))
+			}
+		}
+		renumbered[class], merged.Nodes[to] = to, add(merged.Nodes[to], p.Nodes[class])
+		merged.origins[to] = append(merged.origins[to], p.originsOf(class)...)
+	}
+	p.renumber(renumbered, samples)
+	p.Nodes, p.Room, p.origins = merged.Nodes, merged.Room, merged.origins
+}
+
+func (p *Problem) originsOf(class int) []part {
+	if p.origins == nil {
+		return []part{{class: class, nodes: p.Nodes[class]}}
+	}
+	return p.origins[class]
+}
+
+func (p *Problem) renumber(renumbered, samples []int) {
+	classes := func(old []int) []int {
+		list := make([]int, 0, min(len(old), len(samples)))
+		for _, class := range old {
+			if to := renumbered[class]; to >= 0 && samples[to] == class {
+				list = append(list, to)
+			}
+		}
+		return list
+	}
+	topologies := make(map[*Topology]*Topology)
+	topology := func(old *Topology) *Topology {
+		if topologies[old] == nil {
+			topologies[old] = &Topology{Domain: make([]int32, len(samples)), Domains: old.Domains}
+			for to, class := range samples {
+				topologies[old].Domain[to] = old.Domain[class]
+			}
+		}
+		return topologies[old]
+	}
+	p.eachRule(func(rule *Rule) {
+		rule.Topology, rule.Counted, rule.Anchors = topology(rule.Topology), classes(rule.Counted), classes(rule.Anchors)
+	})
+	if p.Outage != nil {
+		p.Outage = topology(p.Outage)
+	}
+	for _, group := range p.Groups {
+		group.Classes, group.Sticky = classes(group.Classes), slices.Clone(group.Sticky)
+		for i, old := range group.Sticky {
+			group.Sticky[i] = topology(old)
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package placement
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement/solve"
+)
+
+func (m *model) addSpreadRules(x *member) {
+	for _, term := range x.terms.spread {
+		written := &x.spec().TopologySpreadConstraints[term.Path[len(term.Path)-1].Index]
+		rule := &solve.Rule{
+			Kind: solve.Spread, Topology: m.layout.Topology(term.TopologyKey).Topology, Peers: m.met(x, term.match.Sure), Revisions: revisionsOf(x, term),
+			Cap: int64(written.MaxSkew), MinDomains: int64(ptr.Deref(written.MinDomains, 1)),
+			SkipsClosed: ptr.Deref(written.NodeTaintsPolicy, "") == corev1.NodeInclusionPolicyHonor,
+		}
+		constraint := Constraint{Kind: Spread, Owner: x.Workload, Path: term.Path, Key: term.TopologyKey, MaxSkew: rule.Cap, MinDomains: rule.MinDomains}
+		honoursAffinity := ptr.Deref(written.NodeAffinityPolicy, "") != corev1.NodeInclusionPolicyIgnore
+		if x.daemon() && honoursAffinity {
+			m.confine(x, rule)
+		} else {
+			m.countDomains(x, rule, honoursAffinity)
+		}
+		m.addRule(x, rule, constraint)
+	}
+}
+
+// confine reads a DaemonSet's spread. Each pod's node affinity names its node,
+// so that node is all that the spread counts.
+func (m *model) confine(x *member, rule *solve.Rule) {
+	single := &solve.Topology{Domain: slices.Clone(rule.Topology.Domain)}
+	for class, domain := range single.Domain {
+		if domain != solve.NoDomain {
+			single.Domain[class] = solve.OwnDomain
+		}
+	}
+	if rule.MinDomains <= 1 {
+		rule.Peers, rule.Revisions = nil, solve.AnyRevision
+	}
+	rule.Topology, rule.Counted, rule.MinDomains = single, x.Classes, solve.Many
+}
+
+// countDomains finds the classes that a spread counts. Nodes above a pool's
+// minimum exist only if the pod can use them, but Karpenter counts every
+// domain in which any of its pools could make one.
+func (m *model) countDomains(x *member, rule *solve.Rule, honoursAffinity bool) {
+	var topologies []*solve.Topology
+	for _, term := range x.terms.spread {
+		topologies = append(topologies, m.layout.Topology(term.TopologyKey).Topology)
+	}
+	provisioned := !slices.ContainsFunc(x.Classes, func(class int) bool { return !m.layout.Classes[class].Node.Pool.Karpenter })
+	for class, c := range m.layout.Classes {
+		matches := fit.Yes
+		if honoursAffinity {
+			matches = x.reach.Matches[class]
+		}
+		if matches == fit.No || rule.SkipsClosed && !x.reach.Untainted[class] ||
+			slices.ContainsFunc(topologies, func(t *solve.Topology) bool { return t.Domain[class] == solve.NoDomain }) {
+			continue
+		}
+		_, usable := slices.BinarySearch(x.Classes, class)
+		certain := matches == fit.Yes && !c.Elastic && !c.Dealt
+		foreseen := provisioned && c.Node.Pool.Karpenter && rule.Topology.Domain[class] != solve.OwnDomain
+		likely := usable || matches == fit.Yes && (!c.Elastic || foreseen)
+		if likely || m.lenient {
+			rule.Counted = append(rule.Counted, class)
+		}
+		if certain || likely && !m.lenient {
+			rule.Anchors = append(rule.Anchors, class)
+		}
+		x.sizeDoubt = x.sizeDoubt || !certain
+	}
+}

@@ -1,0 +1,198 @@
+package placement
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/placement/peers"
+	"github.com/schedlint/schedlint/internal/placement/solve"
+	"github.com/schedlint/schedlint/internal/validate"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// podTerms are the terms that filter nodes by the pods on them.
+type podTerms struct {
+	affinity, anti, spread []podTerm
+	// partners are the workloads that match all the affinity terms at once.
+	partners []int
+}
+
+type podTerm struct {
+	validate.PodTerm
+	match *peers.Match
+}
+
+func termsOf(spec *corev1.PodSpec) (terms podTerms) {
+	for term := range validate.PodTerms(spec) {
+		switch {
+		case !term.Hard:
+		case term.Kind == validate.AntiAffinity:
+			terms.anti = append(terms.anti, podTerm{PodTerm: term})
+		case spec.NodeName != "": // it never meets the scheduler, but its anti-affinity repels others
+		case term.Kind == validate.Affinity:
+			terms.affinity = append(terms.affinity, podTerm{PodTerm: term})
+		default:
+			terms.spread = append(terms.spread, podTerm{PodTerm: term})
+		}
+	}
+	return terms
+}
+
+func (t podTerms) keys() (keys []string) {
+	for _, term := range slices.Concat(t.affinity, t.anti, t.spread) {
+		keys = append(keys, term.TopologyKey)
+	}
+	return keys
+}
+
+func (t podTerms) partnerTerms() (terms []corev1.PodAffinityTerm) {
+	for _, term := range t.affinity {
+		terms = append(terms, *term.Term)
+	}
+	return terms
+}
+
+// readTerms finds what each term selects, and drops those that hang on something not given.
+func (m *model) readTerms(x *member) {
+	if len(x.terms.affinity)+len(x.terms.anti)+len(x.terms.spread) == 0 {
+		return
+	}
+	if m.peers == nil {
+		m.peers = peers.New(m.set)
+	}
+	readable := func(terms []podTerm) (kept []podTerm) {
+		for _, term := range terms {
+			scope := cmp.Or(term.Term, &corev1.PodAffinityTerm{LabelSelector: term.Selector})
+			if term.Term == nil && term.Selector != nil && len(peers.Requirements(term.Selector)) == 0 && m.set.MinorVersion >= 27 {
+				scope.LabelSelector = nil // an empty selector counts nothing in a spread
+			}
+			term.match = m.peers.Select(*scope, x.Workload.Pod.Namespace)
+			if reason := m.openTopology(term.TopologyKey, x.Classes); reason != "" && !x.pinned() {
+				x.hangOn(reason)
+			} else if x.Workload.HiddenLabels && slices.Contains(term.match.Doubtful, x.Tag) {
+				x.hangOn("its " + string(term.Kind) + " selects by labels that an operator may add to its pods")
+			} else {
+				kept = append(kept, term)
+			}
+		}
+		return kept
+	}
+	x.terms.anti = readable(x.terms.anti)
+	// Affinity terms go together, as do spreads: each changes what the others count.
+	for _, terms := range []*[]podTerm{&x.terms.affinity, &x.terms.spread} {
+		if kept := readable(*terms); len(kept) == len(*terms) {
+			*terms = kept
+		} else {
+			*terms = nil
+		}
+	}
+}
+
+func (m *model) openTopology(key string, classes []int) string {
+	if topology := m.layout.Topology(key); topology.AnyOpen {
+		if at := slices.IndexFunc(classes, func(class int) bool { return topology.Open[class] }); at >= 0 {
+			return openKey(key, m.layout.Classes[classes[at]].Node)
+		}
+	}
+	return ""
+}
+
+// findPartners settles whom each workload's affinity can count on. A workload
+// that turns unknown is no partner to count on, so that may take several turns.
+func (m *model) findPartners() {
+	for again := true; again; {
+		again = false
+		m.eachOpen(func(x *member) {
+			if len(x.terms.affinity) > 0 {
+				wasGuest := x.guest
+				m.findPartnersOf(x)
+				again = again || x.guest != wasGuest
+			}
+		})
+	}
+}
+
+func (m *model) findPartnersOf(x *member) {
+	first := x.terms.affinity[0].match
+	matchesAll := func(doubtful bool) func(int) bool {
+		return func(peer int) bool {
+			return !slices.ContainsFunc(x.terms.affinity, func(term podTerm) bool {
+				return !slices.Contains(term.match.Sure, peer) && (!doubtful || !slices.Contains(term.match.Doubtful, peer))
+			})
+		}
+	}
+	declared := where(first.Sure, matchesAll(false))
+	possible := where(slices.Concat(first.Sure, first.Doubtful), matchesAll(true))
+	x.terms.partners = where(declared, func(peer int) bool { return peer == x.Tag || m.dependable(m.members[peer], x) })
+
+	reason := "its affinity may be met by pods whose labels, nodes or lifetime are not known"
+	switch {
+	case len(possible) == 0 && (m.set.ClosedWorld || peers.Exclusive(x.terms.partnerTerms())):
+	case len(possible) == 0:
+		x.terms.affinity = nil
+		x.hangOn("no declared workload is the partner that its affinity asks for")
+	case len(x.terms.partners) == 0:
+		x.terms.affinity = nil
+		x.hangOn(reason)
+	case len(possible) > len(x.terms.partners) && m.lenient:
+		x.terms.affinity = nil
+	case len(possible) > len(x.terms.partners):
+		x.openDoubt = reason
+	}
+}
+
+// dependable reports whether it is known if and where a partner's pods run when x's start.
+func (m *model) dependable(partner, x *member) bool {
+	w := partner.Workload
+	if x.Workload.Phase == workload.BeforeInstall && !w.Existing && !sameRelease(w.Object, x.Workload.Object) {
+		return false
+	}
+	if partner.guest {
+		return w.Replicas == 0 && w.Autoscaler == nil && !partner.daemon() && partner.unknown == "" && w.Controller != workload.Job
+	}
+	return !slices.ContainsFunc(x.terms.affinity, func(term podTerm) bool { return m.openTopology(term.TopologyKey, partner.Classes) != "" })
+}
+
+// sameRelease reports whether two objects come from one file, or one chart with its subcharts.
+func sameRelease(a, b *manifest.Object) bool {
+	chart := func(object *manifest.Object) string {
+		file := filepath.ToSlash(object.Origin.File)
+		if at := strings.LastIndex(file, "/templates/"); at >= 0 {
+			return file[:at] + "/charts/"
+		}
+		return file
+	}
+	return strings.HasPrefix(chart(a), chart(b)) || strings.HasPrefix(chart(b), chart(a))
+}
+
+// met narrows peers to those whose pods are there when a pre-install hook's start.
+func (m *model) met(x *member, peers []int) []int {
+	if x.Workload.Phase != workload.BeforeInstall {
+		return peers
+	}
+	return where(peers, func(peer int) bool { return peer == x.Tag || m.members[peer].Workload.Existing })
+}
+
+func revisionsOf(x *member, term podTerm) solve.Revisions {
+	switch same, other := peers.AcrossRevisions(term.Selector, x.Workload.Pod); {
+	case same && !other && slices.Contains(term.match.Sure, x.Tag):
+		return solve.SameRevision
+	case other && !same:
+		return solve.OtherRevision
+	}
+	return solve.AnyRevision
+}
+
+func (m *model) addPartnerRules(x *member) {
+	for _, term := range x.terms.affinity {
+		rule := &solve.Rule{
+			Kind: solve.Affinity, Topology: m.layout.Topology(term.TopologyKey).Topology, Peers: m.met(x, x.terms.partners), Revisions: revisionsOf(x, term),
+		}
+		m.addRule(x, rule, Constraint{Kind: PodAffinity, Owner: x.Workload, Path: term.Path, Key: term.TopologyKey})
+	}
+}

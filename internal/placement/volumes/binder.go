@@ -1,0 +1,158 @@
+package volumes
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/types"
+	volumehelper "k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
+
+	"github.com/schedlint/schedlint/internal/validate"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// binder does for the claims of one set what the volume controller would.
+type binder struct {
+	set     *workload.Set
+	volumes map[string]*Source
+	// free holds, by class, the volumes that no claim has, and kept the others by their claim.
+	free    map[string][]*Source
+	kept    map[types.NamespacedName]*Source
+	refused map[*Source]bool
+	// ordinals holds the numbers that end claims' names, by the rest of the name.
+	ordinals map[types.NamespacedName][]int64
+	byName   map[types.NamespacedName]*Claim
+	claims   []*Claim
+}
+
+func newBinder(set *workload.Set) *binder {
+	b := &binder{
+		set: set, volumes: make(map[string]*Source), free: make(map[string][]*Source), kept: make(map[types.NamespacedName]*Source),
+		refused: make(map[*Source]bool), ordinals: make(map[types.NamespacedName][]int64), byName: make(map[types.NamespacedName]*Claim),
+	}
+	asked := make(map[string]bool)
+	for name, claim := range set.Claims {
+		asked[claim.Value.Spec.VolumeName] = true
+		b.noteOrdinal(name)
+	}
+	for i, declared := range set.Volumes {
+		volume := volumeSource(declared.Object, declared.Value, i)
+		b.volumes[declared.Object.Name], b.refused[volume] = volume, slices.ContainsFunc(declared.Faults, validate.Fault.Refuses)
+		if reference := declared.Value.Spec.ClaimRef; reference != nil {
+			name := types.NamespacedName{Namespace: reference.Namespace, Name: reference.Name}
+			// A rendered claim replaces the one that the volume is bound to, and keeps its identity.
+			volume.volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: name.Namespace, Name: name.Name}
+			b.kept[name] = volume
+			b.noteOrdinal(name)
+		} else if !asked[declared.Object.Name] {
+			class := volumehelper.GetPersistentVolumeClass(declared.Value)
+			b.free[class] = append(b.free[class], volume)
+		}
+	}
+	for prefix, ordinals := range b.ordinals {
+		slices.Sort(ordinals)
+		b.ordinals[prefix] = slices.Compact(ordinals)
+	}
+	return b
+}
+
+func (b *binder) noteOrdinal(name types.NamespacedName) {
+	if dash := strings.LastIndexByte(name.Name, '-'); dash > 0 {
+		if ordinal, err := strconv.ParseInt(name.Name[dash+1:], 10, 32); err == nil && strconv.FormatInt(ordinal, 10) == name.Name[dash+1:] {
+			name.Name = name.Name[:dash]
+			b.ordinals[name] = append(b.ordinals[name], ordinal)
+		}
+	}
+}
+
+// bind finds what can give a claim its volume.
+func (b *binder) bind(claim *Claim, value *corev1.PersistentVolumeClaim, existing bool) {
+	claim.Modes, b.claims = value.Spec.AccessModes, append(b.claims, claim)
+	kept := b.kept[types.NamespacedName{Namespace: value.Namespace, Name: value.Name}]
+	switch {
+	case value.Spec.VolumeName != "":
+		b.bindByName(claim, value, existing)
+	case kept != nil && kept.suits(value):
+		claim.Volumes, claim.promised = []*Source{kept}, true
+	default:
+		b.bindByClass(claim, value)
+	}
+	if len(claim.Volumes) > 0 {
+		claim.Volumes = slices.DeleteFunc(claim.Volumes, func(volume *Source) bool { return b.refused[volume] })
+		if len(claim.Sources()) == 0 {
+			claim.Obstacle, claim.Reported = "the API server refuses its volume", true
+		}
+	}
+}
+
+func (b *binder) bindByName(claim *Claim, value *corev1.PersistentVolumeClaim, existing bool) {
+	name := value.Spec.VolumeName
+	volume, declared := b.volumes[name]
+	claim.Field = "volumeName"
+	if !declared {
+		if b.set.ClosedWorld {
+			claim.Obstacle = "there is no PersistentVolume " + name
+		} else {
+			claim.Assumption = "PersistentVolume " + name + " exists"
+		}
+		return
+	}
+	reference := volume.volume.Spec.ClaimRef
+	_, given := className(value)
+	// A claim that names its volume is not held to its selector; one that names no class may yet get the default.
+	unselective := new(*value)
+	unselective.Spec.Selector = nil
+	if !given && !b.set.ClosedWorld {
+		unselective.Spec.StorageClassName = new(volumehelper.GetPersistentVolumeClass(volume.volume))
+	}
+	switch {
+	case reference != nil && claim.Pods == 0 && (reference.Namespace != value.Namespace || reference.Name != value.Name):
+		claim.Obstacle = fmt.Sprintf("PersistentVolume %s is kept for the claim %s/%s", name, reference.Namespace, reference.Name)
+	case reference == nil && !existing && !volume.suits(unselective):
+		claim.Obstacle = fmt.Sprintf("PersistentVolume %s differs from it in size, class, access modes or volume mode", name)
+	default:
+		claim.Volumes, claim.promised = []*Source{volume}, true
+	}
+}
+
+func (b *binder) bindByClass(claim *Claim, value *corev1.PersistentVolumeClaim) {
+	name, given := className(value)
+	if !given && !b.set.ClosedWorld {
+		claim.Assumption = "a default StorageClass exists"
+		return
+	}
+	for _, volume := range b.free[name] {
+		if volume.suits(value) {
+			claim.Volumes = append(claim.Volumes, volume)
+		}
+	}
+	class, declared := b.set.StorageClasses[name]
+	refused := declared && slices.ContainsFunc(class.Faults, validate.Fault.Refuses)
+	if declared && !refused {
+		claim.Provisioner = classSource(class.Object, class.Value)
+		claim.Delayed = ptr.Deref(class.Value.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+	}
+	if len(claim.Sources()) > 0 {
+		return
+	}
+	claim.Field = "storageClassName"
+	switch {
+	case refused:
+		claim.Obstacle, claim.Reported = "the API server refuses its class", true
+	case !b.set.ClosedWorld && !declared && name != "":
+		claim.Assumption = "StorageClass " + name + " exists"
+	case !b.set.ClosedWorld:
+		claim.Assumption = "a volume exists for the claim " + claim.Name
+	case declared:
+		claim.Obstacle = "no free volume suits it, and StorageClass " + name + " makes none"
+	case name == "":
+		claim.Obstacle = "no free volume suits it, and it has no StorageClass"
+	default:
+		claim.Obstacle = "no free volume suits it, and there is no StorageClass " + name
+	}
+}

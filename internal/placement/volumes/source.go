@@ -1,0 +1,128 @@
+// Package volumes works out which volumes a workload's claims can bind, and
+// which nodes can reach them.
+package volumes
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	volumehelper "k8s.io/component-helpers/storage/volume"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Source is a PersistentVolume, or a StorageClass that makes them.
+type Source struct {
+	Object *manifest.Object
+	// Affinity is the volume's node affinity or the class's allowed topologies,
+	// with paths from the root of Object.
+	Affinity fit.Selection
+	// Zones are a volume's zone and region labels, which count once it is bound.
+	Zones []fit.Requirement
+	// Spans is the label whose domain holds each volume that a class makes, if any does.
+	Spans string
+
+	volume *corev1.PersistentVolume
+	number int
+}
+
+// ZoneKeys are the labels by which a volume names its zone or region, each beta key before its successor.
+var ZoneKeys = []string{corev1.LabelFailureDomainBetaZone, corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaRegion, corev1.LabelTopologyRegion}
+
+func volumeSource(object *manifest.Object, volume *corev1.PersistentVolume, number int) *Source {
+	s := &Source{Object: object, volume: new(*volume), number: number}
+	if s.volume.Status.Phase == "" || s.volume.Status.Phase == corev1.VolumePending {
+		s.volume.Status.Phase = corev1.VolumeAvailable
+	}
+	if affinity := volume.Spec.NodeAffinity; affinity != nil && affinity.Required != nil {
+		s.Affinity.Terms = fit.Terms(affinity.Required.NodeSelectorTerms, source.Keys("spec", "nodeAffinity", "required", "nodeSelectorTerms"))
+		// The scheduler ignores matchFields here, so a term of nothing else matches every node.
+		for i := range s.Affinity.Terms {
+			term := &s.Affinity.Terms[i]
+			had := len(term.Requirements)
+			if term.Requirements = slices.DeleteFunc(term.Requirements, func(r fit.Requirement) bool { return r.OnName }); had > 0 && len(term.Requirements) == 0 {
+				s.Affinity.Terms = nil
+				break
+			}
+		}
+	}
+	for _, key := range ZoneKeys {
+		if value, labelled := volume.Labels[key]; labelled && !slices.Contains(strings.Split(value, "__"), "") {
+			s.Zones = append(s.Zones, fit.OneOf(key, strings.Split(value, "__"), source.Keys("metadata", "labels", key)))
+		}
+	}
+	return s
+}
+
+func classSource(object *manifest.Object, class *storagev1.StorageClass) *Source {
+	if class.Provisioner == "" || class.Provisioner == volumehelper.NotSupportedProvisioner {
+		return nil
+	}
+	s := &Source{Object: object, Spans: spanOf(class)}
+	for i, allowed := range class.AllowedTopologies {
+		term := fit.Term{Path: source.Keys("allowedTopologies").Index(i)}
+		for j, expression := range allowed.MatchLabelExpressions {
+			term.Requirements = append(term.Requirements, fit.OneOf(expression.Key, expression.Values, term.Path.Key("matchLabelExpressions").Index(j)))
+		}
+		s.Affinity.Terms = append(s.Affinity.Terms, term)
+	}
+	return s
+}
+
+// spanOf tells by the provisioner's name whether its volumes are held to one
+// node or one zone. One that it does not know holds them nowhere.
+func spanOf(class *storagev1.StorageClass) string {
+	named := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(class.Provisioner, word) })
+	}
+	replicated := class.Parameters["replication-type"] == "regional-pd"
+	for _, value := range class.Parameters {
+		replicated = replicated || strings.HasSuffix(value, "_ZRS") || strings.HasSuffix(value, "-high-availability")
+	}
+	switch {
+	case named("local-path", "openebs.io/local", "topolvm"):
+		return corev1.LabelHostname
+	case !replicated && named("ebs.csi", "aws-ebs", "gce-pd", "pd.csi", "disk"):
+		return corev1.LabelTopologyZone
+	}
+	return ""
+}
+
+// Reaches judges a node by the source's affinity, and if the volume is bound, by its zone labels.
+func (s *Source) Reaches(node fit.Node, bound bool) fit.Truth {
+	truth := s.Affinity.Matches(node)
+	// A driver labels the nodes itself, so a declared pool may well leave its keys out.
+	if truth == fit.No && node.Named == nil && slices.ContainsFunc(s.Affinity.Requirements(), func(r fit.Requirement) bool {
+		return driverKey(r.Key) && node.Label(r.Key).State == fit.Absent
+	}) {
+		truth = fit.Maybe
+	}
+	if !bound || len(s.Zones) == 0 || !slices.ContainsFunc(ZoneKeys, func(key string) bool { return node.Label(key).State != fit.Absent }) {
+		return truth
+	}
+	for _, zone := range s.Zones {
+		if at := slices.Index(ZoneKeys, zone.Key); at%2 == 0 && node.Label(zone.Key).State == fit.Absent {
+			zone.Key = ZoneKeys[at+1]
+		}
+		truth = min(truth, zone.Holds(node))
+	}
+	return truth
+}
+
+func driverKey(key string) bool {
+	prefix, _, _ := strings.Cut(key, "/")
+	return strings.Contains(prefix, "csi") || strings.Contains(prefix, "openebs") || strings.HasPrefix(prefix, "topology.") && prefix != "topology.kubernetes.io"
+}
+
+// size is the volume's capacity in bytes.
+func (s *Source) size() int64 { return s.volume.Spec.Capacity.Storage().Value() }
+
+// suits reports whether Kubernetes would bind the claim to this volume, wherever that is.
+func (s *Source) suits(claim *corev1.PersistentVolumeClaim) bool {
+	match, err := volumehelper.FindMatchingVolume(claim, []*corev1.PersistentVolume{s.volume}, nil, nil, false, true)
+	return err == nil && match != nil && volumehelper.CheckAccessModes(claim, s.volume)
+}
