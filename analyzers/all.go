@@ -4,8 +4,11 @@ package analyzers
 
 import (
 	"github.com/schedlint/schedlint/analyzers/constraints"
+	"github.com/schedlint/schedlint/analyzers/crowding"
 	"github.com/schedlint/schedlint/analyzers/fields"
 	"github.com/schedlint/schedlint/analyzers/nodefit"
+	"github.com/schedlint/schedlint/analyzers/resilience"
+	"github.com/schedlint/schedlint/analyzers/rollout"
 	"github.com/schedlint/schedlint/analyzers/run"
 	"github.com/schedlint/schedlint/analyzers/values"
 	"github.com/schedlint/schedlint/internal/analysis"
@@ -32,6 +35,17 @@ var All = []*analysis.Analyzer{
 	nodefit.WrongOS,
 
 	// Many pods against the inventory.
+	crowding.HostPortConflict,
+	crowding.UnsatisfiableAntiAffinity,
+	crowding.UnsatisfiablePodAffinity,
+	crowding.UnsatisfiableSpread,
+	crowding.VolumeConflict,
+	crowding.VolumeMultiAttach,
+	crowding.PlacementAtRisk,
+	rollout.Deadlock,
+	rollout.AutoscaleUnreachable,
+	resilience.ZoneLoss,
+	resilience.NodeDrain,
 
 	// About the run.
 	run.RenderFailed,

@@ -3,7 +3,9 @@ package nodefit
 import (
 	_ "embed"
 
+	"github.com/schedlint/schedlint/analyzers/crowding"
 	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/result"
 )
 
@@ -17,4 +19,5 @@ var InsufficientResources = &analysis.Analyzer{
 
 func runInsufficientResources(pass *analysis.Pass) {
 	reportLargePods(pass)
+	crowding.ReportCause(placement.Capacity)(pass)
 }

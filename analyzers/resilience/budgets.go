@@ -1,0 +1,92 @@
+package resilience
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/placement/peers"
+	"github.com/schedlint/schedlint/internal/placement/proof"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/validate"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// budget is a PodDisruptionBudget while every pod is healthy.
+type budget struct {
+	workload.Decoded[policyv1.PodDisruptionBudget]
+	// covered are the workloads whose pods a drain would evict under it.
+	covered []*placement.Outcome
+	// pods counts all that it selects, and allowed those that may be away at once.
+	pods, allowed int64
+}
+
+// budgetsOf returns the budgets whose pods are all known, and are evicted by a drain.
+func budgetsOf(pass *analysis.Pass) (budgets []*budget) {
+	if len(pass.Set.Budgets) == 0 {
+		return nil
+	}
+	index := peers.New(pass.Set)
+	for _, declared := range pass.Set.Budgets {
+		b := &budget{Decoded: declared}
+		match := index.Select(corev1.PodAffinityTerm{LabelSelector: declared.Value.Spec.Selector}, declared.Object.Namespace)
+		known := !slices.ContainsFunc(declared.Faults, validate.Fault.Refuses) && len(match.Doubtful) == 0
+		for _, i := range match.Sure {
+			w := pass.Set.Workloads[i]
+			switch {
+			case w.Controller == workload.Job || w.Phase != workload.NoHook:
+			case w.Existing:
+				b.pods += w.Replicas
+			default:
+				o := pass.Placement.Outcomes[i]
+				b.pods, known = b.pods+o.Wanted, known && (o.Verdict == result.Schedulable || o.Verdict == result.AtRisk)
+				if o.Wanted > 0 && w.Controller != workload.DaemonSet {
+					b.covered = append(b.covered, o)
+				}
+			}
+		}
+		if allowed, readable := allowedBy(declared.Value.Spec, b.pods); known && readable && len(b.covered) > 0 {
+			b.allowed, budgets = allowed, append(budgets, b)
+		}
+	}
+	return budgets
+}
+
+// allowedBy rounds percentages up, as the disruption controller does.
+func allowedBy(spec policyv1.PodDisruptionBudgetSpec, pods int64) (allowed int64, readable bool) {
+	if spec.MaxUnavailable != nil {
+		away, err := intstr.GetScaledValueFromIntOrPercent(spec.MaxUnavailable, int(pods), true)
+		return int64(away), err == nil
+	}
+	staying, err := intstr.GetScaledValueFromIntOrPercent(spec.MinAvailable, int(pods), true)
+	return pods - int64(staying), err == nil
+}
+
+func (b *budget) site() analysis.Site {
+	field := "minAvailable"
+	if b.Value.Spec.MaxUnavailable != nil {
+		field = "maxUnavailable"
+	}
+	return analysis.Site{Object: b.Object, Path: validate.SpecPath.Key(field)}
+}
+
+func (b *budget) effectOn(s placement.Stranding) string {
+	if s.Displaced > b.allowed {
+		return fmt.Sprintf("%s then blocks the drain: the node holds %s, and %d may be away", b.Object, proof.Count(s.Displaced, "pod"), b.allowed)
+	}
+	return fmt.Sprintf("while it waits, it uses up one of the %d that %s lets be away, which can block this drain or the next", b.allowed, b.Object)
+}
+
+func objectsOf(outcomes []*placement.Outcome) []*manifest.Object {
+	objects := make([]*manifest.Object, len(outcomes))
+	for i, o := range outcomes {
+		objects[i] = o.Workload.Object
+	}
+	return objects
+}

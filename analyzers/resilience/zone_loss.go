@@ -1,0 +1,20 @@
+package resilience
+
+import (
+	_ "embed"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+//go:embed zone-loss.md
+var zoneLossPage string
+
+// ZoneLoss reports pods that cannot be placed again after losing one zone.
+var ZoneLoss = &analysis.Analyzer{ID: "zone-loss", Level: result.Off, Page: zoneLossPage, NeedsInventory: true, Run: runZoneLoss}
+
+func runZoneLoss(pass *analysis.Pass) {
+	for _, stranding := range pass.Placement.ZoneLoss() {
+		pass.Report(describe(pass, stranding, "the zone "+stranding.Lost+" is lost", "zone"))
+	}
+}

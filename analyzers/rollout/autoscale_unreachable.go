@@ -1,0 +1,36 @@
+package rollout
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/analyzers/crowding"
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/placement/proof"
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+//go:embed autoscale-unreachable.md
+var autoscaleUnreachablePage string
+
+// AutoscaleUnreachable reports an autoscaler whose maximum cannot be placed.
+var AutoscaleUnreachable = &analysis.Analyzer{
+	ID: "autoscale-unreachable", Level: result.Warning, Page: autoscaleUnreachablePage, NeedsInventory: true, Run: runAutoscaleUnreachable,
+}
+
+func runAutoscaleUnreachable(pass *analysis.Pass) {
+	for _, o := range pass.Placement.Outcomes {
+		if o.Ceiling == nil {
+			continue
+		}
+		w, scaler, most := o.Workload, o.Workload.Autoscaler, o.Ceiling.Failure.Placed
+		diagnostic := crowding.At(w, *o.Ceiling)
+		diagnostic.Related = slices.Insert(diagnostic.Related, 0, analysis.Related{At: diagnostic.At, Text: "stops at " + proof.Count(most, "pod")})
+		diagnostic.At = analysis.Site{Object: scaler.Object, Path: scaler.MaxPath}
+		diagnostic.Message = fmt.Sprintf("%s can grow to %d of the %d pods that %s allows on %s: %s",
+			w, most, scaler.Max, scaler.Object, pass.Cluster.Name, proof.Why(w, scaler.Max, most, *o.Ceiling))
+		diagnostic.Notes = []string{crowding.Either(append(proof.WaysOut(w, *o.Ceiling), fmt.Sprintf("lower the maximum to %d", most)))}
+		pass.Report(diagnostic)
+	}
+}
