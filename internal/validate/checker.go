@@ -39,7 +39,7 @@ func (c checker) isUnread(at source.Path) bool { return c.Unread(c.locate(at)) }
 var synonyms = map[string][]string{
 	"equal": {"In"}, "equals": {"Equal", "In"}, "=": {"Equal", "In"}, "==": {"Equal", "In"}, "in": {"Equal"},
 	"notequal": {"NotIn"}, "notequals": {"NotIn"}, "!=": {"NotIn"},
-	"notexists": {"DoesNotExist"}, "notexist": {"DoesNotExist"},
+	"notexists": {"DoesNotExist"}, "notexist": {"DoesNotExist"}, "noexists": {"DoesNotExist"},
 	"greaterthan": {"Gt"}, ">": {"Gt"}, "lessthan": {"Lt"}, "<": {"Lt"},
 	"noschedule": {"DoNotSchedule"},
 }

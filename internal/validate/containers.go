@@ -143,7 +143,7 @@ func (c checker) resourceName(at source.Path, name corev1.ResourceName) bool {
 		return true
 	}
 	fault := Fault{Part: source.Key, Message: fmt.Sprintf("%q is no resource; ", text)}
-	if meant, ok := suggest.Nearest(text, standardResources); ok {
+	if meant, ok := suggest.Nearest(text, standardResources); ok && !strings.EqualFold(text, "gpu") {
 		fault.Written, fault.Meant, fault.Certain = text, meant, strings.EqualFold(text, meant)
 		fault.Message += fmt.Sprintf("did you mean %q?", meant)
 	} else {

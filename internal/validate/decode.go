@@ -118,6 +118,7 @@ func (r *Reading) fillList(value *fastjson.Value, into reflect.Value) bool {
 		return false
 	}
 	items := value.GetArray()
+	r.Items += len(items)
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
 		r.decodeStep(source.Step{Index: i, IsIndex: true}, item, into.Index(i))
@@ -130,6 +131,7 @@ func (r *Reading) fillMap(value *fastjson.Value, into reflect.Value) bool {
 	if object == nil {
 		return false
 	}
+	r.Items += object.Len()
 	into.Set(reflect.MakeMapWithSize(into.Type(), object.Len()))
 	key, item := reflect.New(into.Type().Key()).Elem(), reflect.New(into.Type().Elem()).Elem()
 	object.Visit(func(name []byte, value *fastjson.Value) {

@@ -21,6 +21,8 @@ type Reading struct {
 	Custom bool
 
 	Faults []Fault
+	// Items counts the list items and map entries that were decoded.
+	Items int
 
 	refused bool
 	// diagnosed counts the unknown fields.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/valyala/fastjson"
 
 	"github.com/schedlint/schedlint/internal/source"
@@ -119,8 +120,7 @@ func (r *Reading) guess(name string, value *fastjson.Value) guess {
 	}
 	if nearest, ok := suggest.Nearest(name, inner.shape.names); ok {
 		g := r.rename(nearest, value, fmt.Sprintf("did you mean %q?", nearest))
-		_, ambiguous := suggest.Nearest(name, slices.DeleteFunc(slices.Clone(inner.shape.names), func(n string) bool { return n == nearest }))
-		g.certain = g.certain && (!ambiguous || strings.EqualFold(name, nearest)) && len(name)+2 >= len(nearest) && len(name) <= len(nearest)+2
+		g.certain = g.certain && isOnlyReading(name, nearest, inner.shape.names)
 		return g
 	}
 	for _, outer := range slices.Backward(r.within[:len(r.within)-1]) {
@@ -134,6 +134,16 @@ func (r *Reading) guess(name string, value *fastjson.Value) guess {
 		}
 	}
 	return guess{}
+}
+
+// isOnlyReading reports whether name is a small slip of meant, and much further
+// from any other field.
+func isOnlyReading(name, meant string, fields []string) bool {
+	distance := func(field string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(field))
+	}
+	slip := distance(meant)
+	return slip <= 2 && !slices.ContainsFunc(fields, func(field string) bool { return field != meant && distance(field) <= slip+1 })
 }
 
 // besideField returns the path of a sibling of the field being decoded.

@@ -60,7 +60,9 @@ func adjustPostgres(d *draft, p part) {
 	d.added(at, d.Object, kind.path)
 	if key := written.at("topologyKey"); key.isSet() {
 		d.decodeField(at.Key("topologyKey"), key, &term.TopologyKey)
-		d.added(at, d.Object, key.path)
+		if d.hangsOnPath(key.path) {
+			return
+		}
 	}
 	*terms = append(*terms, term)
 }

@@ -38,6 +38,21 @@ func builtInDecoder(object *manifest.Object) decoder {
 	return func(e *entry, root *fastjson.Value) {
 		e.reading.APIVersion(object.APIVersion, kind.apiVersion)
 		kind.read(e, root)
+		for _, d := range e.drafts {
+			d.noteFragment(root)
+		}
+	}
+}
+
+// noteFragment marks an object that no server would take, and that is more
+// likely a patch than a mistake.
+func (d *draft) noteFragment(root *fastjson.Value) {
+	switch {
+	case d.Existing:
+	case len(d.Template.Spec.Containers) == 0 && !d.unread(source.Keys("containers")):
+		d.unknown("it has no container, so it is a patch or is refused")
+	case d.Object.APIVersion == "apps/v1" && !root.Exists("spec", "selector"):
+		d.unknown("it has no selector, so it is a patch or is refused")
 	}
 }
 

@@ -96,7 +96,7 @@ func placesDecoder(places []place) decoder {
 			for _, match := range root.matches(pattern) {
 				p := part{match, root}
 				if _, has := p.first(pl.only...); (has || pl.only == nil) && !p.find(pl.unless).isSet() {
-					e.addPart(pl, p).Part = partName(p, pattern)
+					e.addPart(pl, p, partName(p, pattern))
 				}
 			}
 		}
@@ -127,8 +127,15 @@ func (e *entry) noteCustomOwners(root node) {
 
 // addPart makes a draft of one match. Each has a reading of its own, so that a
 // fault refuses only the pods that it is in.
-func (e *entry) addPart(pl place, p part) *draft {
+func (e *entry) addPart(pl place, p part, name string) {
+	if len(e.drafts) > maxParts {
+		return
+	}
 	d := e.addDraft(cmp.Or(pl.controller, Operator), nil, nil)
+	if d.Part = name; len(e.drafts) > maxParts {
+		d.giveUp("it and the pod templates after it are past the limit of %d", maxParts)
+		return
+	}
 	d.reading = &validate.Reading{Version: e.reading.Version, Custom: true}
 	labels := p.find(pl.labels)
 	if pl.template != "" {
@@ -159,11 +166,10 @@ func (e *entry) addPart(pl place, p part) *draft {
 		d.operated, d.HiddenLabels = true, true
 		d.assume("what the operator of %s adds to its pods, such as requests, does not keep them off a node", e.object.Kind)
 	}
-	d.inheritsTolerations = p.find(pl.inherits).isSet() && len(d.Template.Spec.Tolerations) == 0
+	d.inheritsTolerations = d.inheritsTolerations || p.find(pl.inherits).isSet() && len(d.Template.Spec.Tolerations) == 0
 	if pl.adjust != nil {
 		pl.adjust(d, p)
 	}
-	return d
 }
 
 func (d *draft) decode(n node, into any) { d.reading.Decode(n.value, n.path, into) }

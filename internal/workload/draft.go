@@ -20,6 +20,13 @@ import (
 // perPod stands in for a label's value that differs from pod to pod.
 const perPod = "differs-by-pod"
 
+// maxItems and maxParts bound the size of one pod template, and how many one
+// custom resource has, since some of the work grows with their square.
+const (
+	maxItems = 10_000
+	maxParts = 1000
+)
+
 // draft is a Workload on its way from a template to a Pod.
 type draft struct {
 	*Workload
@@ -119,6 +126,10 @@ func (d *draft) assume(format string, args ...any) {
 
 // validate checks the template, which needs nothing but its own object.
 func (d *draft) validate() {
+	if d.reading.Items > maxItems {
+		d.Template = &corev1.PodTemplateSpec{}
+		d.giveUp("it has more than %d list items and map entries", maxItems)
+	}
 	if d.Existing {
 		return
 	}

@@ -42,35 +42,34 @@ func (d *draft) readLayers(pl place, p part) {
 			continue
 		}
 		d.decodeField(source.Keys(field.name), set[0], field.in(&d.Template.Spec))
-		if pl.merged && len(set) > 1 {
-			d.mergeLayers(field.name, set[1:])
+		for i := 1; pl.merged && i < len(set); i++ {
+			d.mergeLayer(field.name, set[i])
 		}
 	}
 }
 
-// mergeLayers adds what lower layers say of a field. Operators differ in how they
+// mergeLayer adds what a lower layer says of a field. Operators differ in how they
 // merge affinity, so that is not tried.
-func (d *draft) mergeLayers(name string, lower []node) {
+func (d *draft) mergeLayer(name string, lower node) {
+	var more corev1.PodSpec
 	spec := &d.Template.Spec
 	switch name {
 	case "nodeSelector":
-		for _, layer := range lower {
-			for _, label := range layer.children() {
-				if _, taken := spec.NodeSelector[label.name()]; !taken && spec.NodeSelector != nil {
-					var value string
-					d.decodeField(source.Keys(name, label.name()), label, &value)
-					spec.NodeSelector[label.name()] = value
-				}
+		d.decode(lower, &more.NodeSelector)
+		for key, value := range more.NodeSelector {
+			if _, taken := spec.NodeSelector[key]; !taken && spec.NodeSelector != nil {
+				spec.NodeSelector[key] = value
+				d.added(source.Keys(name, key), d.Object, lower.path.Key(key))
 			}
 		}
+		d.hangsOnPath(lower.path)
 	case "tolerations":
-		for _, layer := range lower {
-			for _, item := range layer.children() {
-				var toleration corev1.Toleration
-				d.decodeField(source.Keys(name).Index(len(spec.Tolerations)), item, &toleration)
-				spec.Tolerations = append(spec.Tolerations, toleration)
-			}
+		d.decode(lower, &more.Tolerations)
+		for i, toleration := range more.Tolerations {
+			d.added(source.Keys(name).Index(len(spec.Tolerations)), d.Object, lower.path.Index(i))
+			spec.Tolerations = append(spec.Tolerations, toleration)
 		}
+		d.inheritsTolerations = d.inheritsTolerations || len(more.Tolerations) == 0
 	case "affinity", "topologySpreadConstraints":
 		d.unknown("its operator merges %s from several places", name)
 	}

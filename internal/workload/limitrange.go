@@ -65,6 +65,7 @@ func (d *draft) applyLimitDefaults(f *facts) {
 	if len(f.limitRanges[d.Pod.Namespace]) == 0 {
 		return
 	}
+	d.openResources = d.operated
 	limits, requests := limitDefaults{}, limitDefaults{}
 	for by, item := range d.limitItems(f, corev1.LimitTypeContainer) {
 		limits.add(by, item, "default", "max")

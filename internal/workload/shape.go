@@ -84,8 +84,8 @@ func (e *entry) addByShape(pl place, p part, parent node) {
 		pl.controller = Job
 	}
 	pl.replicas = []string{parent.path.Key("replicas").String()}
-	d := e.addPart(pl, p)
-	if d.Part = where; hasSuffix(e.object.Kind, kindsOfBlueprints) {
-		d.Replicas = 0
+	if hasSuffix(e.object.Kind, kindsOfBlueprints) {
+		pl.adjust = func(d *draft, _ part) { d.Replicas = 0 }
 	}
+	e.addPart(pl, p, where)
 }

@@ -1,0 +1,69 @@
+package validate
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/valyala/fastjson"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+func faultsOf(spec string) []Fault {
+	reading, decoded := Reading{Version: ParseVersion("1.34")}, &corev1.PodSpec{}
+	reading.Decode(fastjson.MustParse("{"+spec+"}"), nil, decoded)
+	reading.PodSpec(decoded, func(path source.Path) source.Path { return path })
+	return reading.Faults
+}
+
+func TestAnEditIsCertainOnlyWithOneReading(t *testing.T) {
+	operator := func(word string) string {
+		return `"affinity":{"nodeAffinity":{"` + Required + `":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"a","operator":"` + word + `"}]}]}}}`
+	}
+	memory := func(quantity string) string {
+		return `"containers":[{"resources":{"limits":{"memory":"` + quantity + `"}}}]`
+	}
+	for spec, want := range map[string]string{
+		`"nodeSelector":{"a":true}`:                       `true "true" true`,
+		`"nodeSelecter":{"a":"b"}`:                        "nodeSelecter nodeSelector true",
+		`"nodeSelecter":{"a":"b"},"nodeSelector":{}`:      "nodeSelecter nodeSelector false",
+		`"toleration":{"key":"a"}`:                        "toleration tolerations false",
+		`"affinity":{"podAntiAfinity":{}}`:                "podAntiAfinity podAntiAffinity true",
+		`"affinity":{"nodeAffinity":{"required":{}}}`:     "required " + Required + " true",
+		`"tolerations":[{"key":"a","operator":"Equals"}]`: "Equals Equal true",
+		operator("exist"):                                 "exist Exists true",
+		operator("not in"):                                "not in NotIn true",
+		operator("NotExists"):                             "NotExists DoesNotExist false",
+		operator("NoExists"):                              "NoExists DoesNotExist false",
+		memory("1GiB"):                                    "1GiB 1Gi true",
+		memory("1GB"):                                     "1GB 1Gi false",
+	} {
+		faults := faultsOf(spec)
+		if len(faults) != 1 || fmt.Sprint(faults[0].Written, " ", faults[0].Meant, " ", faults[0].Certain) != want {
+			t.Errorf("%s: got %+v, want %s", spec, faults, want)
+		}
+	}
+}
+
+func TestAValueOutsideTheSchedulingFieldsIsNotShown(t *testing.T) {
+	faults := faultsOf(`"containers":[{"env":[{"name":"PIN","value":4711}]}]`)
+	if len(faults) != 1 || strings.Contains(fmt.Sprintf("%+v", faults), "4711") {
+		t.Errorf("got %+v", faults)
+	}
+}
+
+func TestFaultsAreBounded(t *testing.T) {
+	if faults := faultsOf(`"tolerations":[` + strings.Repeat(`{"keyy":"a"},`, 5000) + `{}]`); len(faults) != maxFaults {
+		t.Errorf("got %d faults", len(faults))
+	}
+}
+
+func TestParseVersion(t *testing.T) {
+	for text, want := range map[string]Version{"1.30": {Minor: 30}, "v1.33.2-eks-1": {Minor: 33}, "": {BuiltInMinor, true}} {
+		if got := ParseVersion(text); got != want {
+			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+}
