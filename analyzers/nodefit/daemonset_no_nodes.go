@@ -26,10 +26,10 @@ func runDaemonSetNoNodes(pass *analysis.Pass) {
 		w := outcome.Workload
 		// The controller reads the template, so what admission would add plays no part.
 		spec := w.Template.Spec
-		spec.Tolerations = append(slices.Clip(spec.Tolerations), corev1.Toleration{Key: fit.CordonTaint.Key, Operator: corev1.TolerationOpExists})
+		spec.Tolerations = slices.Concat(spec.Tolerations, slices.DeleteFunc(slices.Clone(w.Pod.Spec.Tolerations), func(t corev1.Toleration) bool { return !isAutomatic(t) }))
 		found, level := examiner.everywhere(&spec), result.Warning
 		if system := absentSystem(fit.SelectionOf(&spec), pass); system != nil {
-			found, level = examiner.diagnoseLabels(fit.Selection{Selector: system}, pass.Cluster.Pools), result.Note
+			found, level = examiner.diagnoseLabels(fit.Selection{Selector: system}), result.Note
 			found.at.label, found.at.edit = "", nil
 		}
 		pass.Report(found.about(w, level, "creates no pod, as it fits "+noNode(pass.Cluster)))

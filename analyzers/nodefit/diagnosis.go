@@ -24,8 +24,6 @@ type diagnosis struct {
 	others []hint
 	notes  []string
 	pool   []analysis.Related
-	// culprit is set when one requirement alone excludes every node.
-	culprit *fit.Requirement
 }
 
 // about makes a finding of the diagnosis; effect follows the workload's name.
@@ -62,7 +60,7 @@ func (e examiner) everywhere(spec *corev1.PodSpec) diagnosis {
 	key := (&corev1.PodSpec{NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Affinity: nodeAffinityOf(spec), Tolerations: spec.Tolerations}).String()
 	found, ok := e.known[key]
 	if !ok {
-		found = e.among(labelsAndTaints(spec), e.cluster.Pools)
+		found = e.diagnose(labelsAndTaints(spec))
 		e.known[key] = found
 	}
 	return found
@@ -75,13 +73,13 @@ func nodeAffinityOf(spec *corev1.PodSpec) *corev1.Affinity {
 	return &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
 }
 
-func (e examiner) among(pod *fit.Pod, pools []*inventory.Pool) diagnosis {
-	results := checkPools(pod, pools)
+func (e examiner) diagnose(pod *fit.Pod) diagnosis {
+	results := checkPools(pod, e.cluster.Pools)
 	var found diagnosis
 	if slices.ContainsFunc(results, isTainted) {
 		found = e.diagnoseTaints(pod.Spec, results)
 	} else {
-		found = e.diagnoseLabels(pod.Selection, pools)
+		found = e.diagnoseLabels(pod.Selection)
 	}
 	reasons := explain(results)
 	found.notes = append(poolNotes(reasons), found.notes...)
@@ -91,8 +89,9 @@ func (e examiner) among(pod *fit.Pod, pools []*inventory.Pool) diagnosis {
 	return found
 }
 
-// diagnoseLabels explains a selection that matches none of the pools.
-func (e examiner) diagnoseLabels(selection fit.Selection, pools []*inventory.Pool) diagnosis {
+// diagnoseLabels explains a selection that matches no pool.
+func (e examiner) diagnoseLabels(selection fit.Selection) diagnosis {
+	pools := e.cluster.Pools
 	if mostNodes(pools) == 0 {
 		return diagnosis{cause: "the inventory has no pool that can hold a node"}
 	}
@@ -108,9 +107,6 @@ func (e examiner) diagnoseLabels(selection fit.Selection, pools []*inventory.Poo
 			causes = append(causes, cause)
 			hints = append(hints, e.hintsFor(each)...)
 		}
-	}
-	if len(causes) == 1 && len(cores[0]) == 1 {
-		found.culprit = &cores[0][0]
 	}
 	found.cause = strings.Join(causes[:min(len(causes), maxNames)], ", and ")
 	if len(causes) > 1 {

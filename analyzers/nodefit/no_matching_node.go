@@ -2,10 +2,14 @@ package nodefit
 
 import (
 	_ "embed"
+	"fmt"
 
 	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/workload"
 )
 
 //go:embed no-matching-node.md
@@ -24,9 +28,29 @@ func runNoMatchingNode(pass *analysis.Pass) {
 	}
 	for _, outcome := range pass.Placement.Caused(placement.AdmittedOffNode) {
 		w, pools := outcome.Workload, outcome.Cause.Pools
-		found := examiner.among(labelsAndTaints(&w.Pod.Spec), pools)
-		found.cause = "admission adds constraints that its template lacks, and there " + found.cause
-		found.notes = append(found.notes, "a DaemonSet chooses nodes by its template alone, so repeat the constraint there")
-		pass.Report(found.about(w, outcome.Level(), "creates pods for "+poolNames(pools)+" of "+pass.Cluster.Name+" that stay Pending"))
+		effect := fmt.Sprintf("creates pods for %s of %s that stay Pending", poolNames(pools), pass.Cluster.Name)
+		pass.Report(admittedOffNode(w, pools).about(w, outcome.Level(), effect))
 	}
+}
+
+// admittedOffNode finds a node that a DaemonSet's template selects and its pod does not fit.
+func admittedOffNode(w *workload.Workload, pools []*inventory.Pool) diagnosis {
+	found := diagnosis{
+		cause: "admission adds a constraint that those nodes do not meet",
+		notes: []string{"a DaemonSet chooses its nodes by its template alone, so repeat the constraint there"},
+	}
+	template, pod := fit.SelectionOf(&w.Template.Spec), labelsAndTaints(&w.Pod.Spec)
+	for _, pool := range pools {
+		for _, node := range fit.Nodes(pool, pod.Selection.ByName()) {
+			for _, reason := range pod.Check(node).Reasons {
+				if reason.Requirement == nil || reason.Open || template.Matches(node) == fit.No {
+					continue
+				}
+				found.cause = fmt.Sprintf("admission adds the selector %s, which not all of its nodes meet", reason.Requirement)
+				found.at, found.pool = atValue(*reason.Requirement, 0), []analysis.Related{atPool(pool, describeOne(pool, reason))}
+				return found
+			}
+		}
+	}
+	return found
 }

@@ -93,8 +93,7 @@ func tolerationFor(taint corev1.Taint) string {
 // would cover this one but for one word.
 func (e examiner) slipInTolerations(tolerations []corev1.Toleration, taint corev1.Taint) (hint, bool) {
 	for i, toleration := range tolerations {
-		// Kubernetes adds these by itself, so there is no line to point at.
-		if strings.HasPrefix(toleration.Key, "node.kubernetes.io/") || e.coversAnyTaint(toleration) {
+		if isAutomatic(toleration) || e.coversAnyTaint(toleration) {
 			continue
 		}
 		at := func(field string) hint { return hint{path: source.Keys("tolerations").Index(i).Key(field)} }
@@ -113,6 +112,11 @@ func (e examiner) slipInTolerations(tolerations []corev1.Toleration, taint corev
 		}
 	}
 	return hint{}, false
+}
+
+// isAutomatic reports a toleration of the kind that Kubernetes adds by itself.
+func isAutomatic(toleration corev1.Toleration) bool {
+	return strings.HasPrefix(toleration.Key, "node.kubernetes.io/") && toleration.Operator == corev1.TolerationOpExists
 }
 
 func covers(toleration corev1.Toleration, taint corev1.Taint) bool {

@@ -67,7 +67,7 @@ func checkPreference(pass *analysis.Pass, examiner examiner, outcome *placement.
 		return
 	}
 	if excludesAll(requirements, pass.Cluster.Pools) {
-		found := examiner.diagnoseLabels(fit.Selection{Selector: requirements}, pass.Cluster.Pools)
+		found := examiner.diagnoseLabels(fit.Selection{Selector: requirements})
 		pass.Report(found.about(w, result.Warning, "has a preference that does nothing on "+pass.Cluster.Name))
 	}
 }
