@@ -18,7 +18,7 @@ const maxNames = 3
 
 // Count returns "3 nodes", or "any number of nodes" for a pool without a bound.
 func Count(n int64, noun string) string {
-	if n >= layout.Endless {
+	if n >= layout.Endless/2 { // endless, less those that are counted elsewhere
 		return "any number of " + noun + "s"
 	}
 	return words.Count(int(n), noun)
