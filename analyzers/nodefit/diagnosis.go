@@ -82,6 +82,11 @@ func (e examiner) diagnose(pod *fit.Pod) diagnosis {
 		found = e.diagnoseLabels(pod.Selection)
 	}
 	reasons := explain(results)
+	for i, reason := range reasons {
+		if len(found.pool) > 0 && reason.pool.Span == found.pool[0].At.Location.Span {
+			reasons[i].distance = 0 // the pool that was probably meant comes first
+		}
+	}
 	found.notes = append(poolNotes(reasons), found.notes...)
 	if found.pool == nil && len(reasons) > 0 {
 		found.pool = []analysis.Related{atPool(reasons[0].pool, reasons[0].text)}
