@@ -97,7 +97,7 @@ func (e examiner) diagnose(pod *fit.Pod) diagnosis {
 // diagnoseLabels explains a selection that matches no pool.
 func (e examiner) diagnoseLabels(selection fit.Selection) diagnosis {
 	pools := e.cluster.Pools
-	if mostNodes(pools) == 0 {
+	if inventory.MostNodes(pools) == 0 {
 		return diagnosis{cause: "the inventory has no pool that can hold a node"}
 	}
 	cores := coresOf(selection, pools)

@@ -68,7 +68,7 @@ func shortPools(shortfalls []placement.Shortfall) ([]*inventory.Pool, []poolReas
 }
 
 func supply(s placement.Shortfall) string {
-	text := "has " + amount(s.Resource, s.Allocatable)
+	text := "has " + fit.Amount(s.Resource, s.Allocatable)
 	if s.Reserved > 0 {
 		var names []string
 		for _, daemon := range s.Daemons {
@@ -105,7 +105,7 @@ func diagnoseMixed(w *workload.Workload, shortfalls []placement.Shortfall, nodes
 	var requests []string
 	var hints []hint
 	for _, s := range shortfalls {
-		if request := amount(s.Resource, s.Requested); !slices.Contains(requests, request) {
+		if request := fit.Amount(s.Resource, s.Requested); !slices.Contains(requests, request) {
 			requests = append(requests, request)
 			hints = append(hints, hint{path: fit.RequestPath(&w.Pod.Spec, s.Resource), label: "some nodes lack this"})
 		}
@@ -122,12 +122,12 @@ func diagnoseShortfall(w *workload.Workload, s placement.Shortfall, nodes string
 	most := "any"
 	if left(s) > 0 {
 		most = "more than " + fit.Quantity(s.Resource, left(s))
-		found.at.label = "the whole pod can have at most " + amount(s.Resource, left(s))
+		found.at.label = "the whole pod can have at most " + fit.Amount(s.Resource, left(s))
 	}
 	if s.Reserved > 0 {
 		most += " left beside its DaemonSets"
 	}
-	found.cause = fmt.Sprintf("one pod requests %s, and no %s has %s", amount(s.Resource, s.Requested), nodes, most)
+	found.cause = fmt.Sprintf("one pod requests %s, and no %s has %s", fit.Amount(s.Resource, s.Requested), nodes, most)
 	if s.Resource == corev1.ResourcePods {
 		found.cause = fmt.Sprintf("no %s has room for one more pod", nodes)
 	}

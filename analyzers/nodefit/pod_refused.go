@@ -81,7 +81,7 @@ func refusedByKubelet(cause placement.Cause) diagnosis {
 	if len(cause.Pools) > 0 {
 		found.pool = []analysis.Related{atPool(cause.Pools[0], "has this node")}
 		if len(cause.Reasons) > 0 {
-			found.notes = []string{cause.Pools[0].Name + ": " + describe(cause.Pools[0], cause.Reasons)}
+			found.notes = []string{cause.Pools[0].Name + ": " + fit.Describe(cause.Pools[0], cause.Reasons)}
 		}
 	}
 	return found
@@ -93,7 +93,7 @@ func kubeletReason(reason fit.Reason) string {
 		return "it does not tolerate the node's taint " + reason.Taint.ToString()
 	case reason.Kind == fit.TooSmall:
 		name := reason.Request.Resource
-		return fmt.Sprintf("it requests %s, and the node has %s", amount(name, reason.Request.Amount), amount(name, reason.Allocatable))
+		return fmt.Sprintf("it requests %s, and the node has %s", fit.Amount(name, reason.Request.Amount), fit.Amount(name, reason.Allocatable))
 	case reason.Requirement != nil:
 		return "the node does not meet " + reason.Requirement.String()
 	}

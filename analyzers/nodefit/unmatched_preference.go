@@ -24,7 +24,7 @@ var UnmatchedPreference = &analysis.Analyzer{
 }
 
 func runUnmatchedPreference(pass *analysis.Pass) {
-	if mostNodes(pass.Cluster.Pools) == 0 {
+	if inventory.MostNodes(pass.Cluster.Pools) == 0 {
 		return
 	}
 	examiner, missing := newExaminer(pass.Cluster), map[string]bool{}
