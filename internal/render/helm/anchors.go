@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"go.yaml.in/yaml/v3"
-
 	"helm.sh/helm/v3/pkg/chart"
 )
 

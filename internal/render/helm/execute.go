@@ -81,7 +81,16 @@ func repeatedLibraryFiles(c *configuration) edits {
 			}
 		}
 	}
+	if len(repeated) > 0 && slices.ContainsFunc(c.charts, includesPartialByPath) {
+		clear(repeated)
+	}
 	return repeated
+}
+
+func includesPartialByPath(owner *instance) bool {
+	return slices.ContainsFunc(owner.model.Templates, func(file *chart.File) bool {
+		return bytes.Contains(file.Data, []byte(`"/_`)) || bytes.Contains(file.Data, []byte("templates/_"))
+	})
 }
 
 // executeWhatCan renders the actual configuration. While a dependency is

@@ -39,6 +39,7 @@ func TestFailures(t *testing.T) {
 		`^chart/templates/_helpers.tpl:2: at <.Values.a.b>: nil pointer.*web.yaml:6\)`: {web: pod("web", `{{ include "x" . }}`), helpers: "{{ define \"x\" }}\n{{ .Values.a.b }}{{ end }}"},
 		`^chart/templates/web.yaml:10: .*not valid YAML`:                               {web: pod("web", "{{/*\n\n*/}}\n  a: 1\n  b: c: d")},
 		`^chart/templates/web.yaml:1: .*not a map`:                                     {web: "words"},
+		`^chart/templates/web.yaml:5: .*annotations.a must be text`:                    {web: pod("web\n  annotations: {a: {b: c}}", "")},
 		`^chart/templates/web.yaml:1: .*error parsing ip`:                              {web: `{{ genSelfSignedCert "a" (list "x") nil 1 }}`},
 		`^chart/Chart.yaml:3: .*version "one" is invalid`:                              {"chart/Chart.yaml": "apiVersion: v2\nname: shop\nversion: one"},
 		`^chart/Chart.yaml:2: .*mapping values`:                                        {"chart/Chart.yaml": "apiVersion: v2\nname: a: b\n"},
@@ -76,11 +77,11 @@ func TestFailures(t *testing.T) {
 }
 
 func aliasBomb() string {
-	text := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	lines := []string{"a0: &a0 [x, x, x, x, x, x, x, x, x, x]"}
 	for i := 1; i < 10; i++ {
-		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
+		lines = append(lines, fmt.Sprintf("a%d: &a%[1]d [%s]", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10)))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func TestSchemaReferenceIsNotFetched(t *testing.T) {

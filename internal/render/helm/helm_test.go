@@ -62,6 +62,11 @@ func TestRender(t *testing.T) {
 			flags: render.HelmOptions{ReleaseName: "mine", SetJSON: []string{`b="json"`, `e={"z":1}`}, Set: []string{"b=set,c=1"}, SetString: []string{"c=1"}, SetFile: []string{"d=text"}},
 			want:  "file-set-string-read-1-mine",
 		},
+		"a repeated library's file, included by its path": {files: files{
+			"chart/charts/lib/Chart.yaml": metadata("lib", "type: library"), "chart/charts/lib/templates/_name.tpl": "web",
+			"chart/charts/db/charts/lib/Chart.yaml": metadata("lib", "type: library"), "chart/charts/db/charts/lib/templates/_name.tpl": "web",
+			"chart/charts/db/Chart.yaml": metadata("db"), web: pod(`{{ include "shop/charts/db/charts/lib/templates/_name.tpl" . }}`, ""),
+		}, want: "web"},
 		"no lookups": {files: files{web: pod(`a{{ getHostByName "localhost" }}{{ len (lookup "v1" "Node" "" "") }}`, "")}, want: "a0"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -113,6 +118,17 @@ func TestAbsentDependencies(t *testing.T) {
 	writeFile(t, filepath.Join(env.WorkingFolder, "db", valuesFile), "auth: {user: admin}")
 	if got = RenderRelease(env, Release{Chart: filepath.Join(env.WorkingFolder, "chart")}); names(got) != "named admin named web" || len(got.Problems) > 0 {
 		t.Errorf("got %q and %v", names(got), got.Problems)
+	}
+}
+
+func TestIgnoredValuesBesideAnAbsentDependency(t *testing.T) {
+	_, got := renderChart(t, files{
+		"chart/Chart.yaml": metadata("shop", "dependencies: [{name: db, version: 1.0.0, repository: 'oci://registry.example'}]"),
+		web:                pod("web", passThrough("nodeSelector")),
+		"prod.yaml":        "db: {nodeSelector: {a: b}}\nglobal: {nodeSelector: {a: b}}\nnodeselector: {a: b}",
+	}, render.HelmOptions{})
+	if len(got.Ignored) != 1 || got.Ignored[0].Written != "nodeselector" {
+		t.Errorf("got %v", got.Ignored)
 	}
 }
 

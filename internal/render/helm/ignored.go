@@ -93,7 +93,7 @@ func schedulingKeyFor(key string, value any) string {
 	return meant
 }
 
-// switchedOff reports whether a path is for a component or dependency that is disabled.
+// switchedOff reports whether a path is for a component or dependency that is disabled, or absent.
 func (in *installation) switchedOff(path source.Path) bool {
 	for depth := range path {
 		component, _ := lookup(in.actual.values, path[:depth])
@@ -105,6 +105,10 @@ func (in *installation) switchedOff(path source.Path) bool {
 		}
 	}
 	owner := in.actual.owner(path)
+	isAbsent := func(c *instance) bool { return c.absence != nil }
+	if isAbsent(owner) || slices.Contains(path, source.Step{Key: chartutil.GlobalKey}) && slices.ContainsFunc(in.actual.charts, isAbsent) {
+		return true
+	}
 	if len(owner.scope) == len(path) {
 		return true // a dependency that is named like a scheduling key
 	}

@@ -53,9 +53,8 @@ func (in *installation) render() (rendering render.Rendering) {
 		return rendering
 	}
 	rendering.Problems = in.actual.absences()
-	complete := len(rendering.Problems) == 0
 	// Values may well break the schema for want of an absent chart's defaults.
-	if complete && !in.release.SkipSchema && !in.checkSchemas(&rendering.Output) {
+	if len(rendering.Problems) == 0 && !in.release.SkipSchema && !in.checkSchemas(&rendering.Output) {
 		return rendering
 	}
 	var err error
@@ -68,7 +67,7 @@ func (in *installation) render() (rendering render.Rendering) {
 	}
 	objects := in.decodeAll(&rendering.Output)
 	rendering.Trace = func(queries []render.Query) []source.Location { return in.trace(objects, queries) }
-	if complete {
+	if len(in.dropped) == 0 {
 		rendering.Ignored = in.ignoredValues()
 	}
 	return rendering

@@ -36,7 +36,7 @@ func (s textSpan) span() source.Span {
 
 // spanInLine returns the columns of line[start:end], with any quotes around it.
 func spanInLine(line string, start, end int) source.Span {
-	if start > 0 && end < len(line) && line[start-1] == line[end] && strings.Contains(`"'`, line[end:end+1]) {
+	if start > 0 && end < len(line) && line[start-1] == line[end] && (line[end] == '"' || line[end] == '\'') {
 		start, end = start-1, end+1
 	}
 	column := 1 + utf8.RuneCountInString(line[:start])

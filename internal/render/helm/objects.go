@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -96,8 +97,26 @@ func (in *installation) decode(origin template, section source.Section) (stream 
 	case source.Fields(document.Root) == nil:
 		return stream, source.Errorf(document.Span(document.Root), "not a map of fields")
 	}
-	err = errors.Join(err, stream.Add(document))
+	err = errors.Join(err, checkAnnotations(document), stream.Add(document))
 	return stream, err
+}
+
+// checkAnnotations refuses what Helm cannot read when it looks for hooks.
+func checkAnnotations(document source.Document) error {
+	path := source.Keys("metadata", "annotations")
+	field, steps := document.Find(path)
+	if steps < len(path) || field.Value.Tag == "!!null" {
+		return nil
+	}
+	if field.Value.Kind != yaml.MappingNode {
+		return source.Errorf(document.Span(field.Key), "%s must be a map", path)
+	}
+	for _, annotation := range source.Fields(field.Value) {
+		if annotation.Value.Kind != yaml.ScalarNode {
+			return source.Errorf(document.Span(annotation.Key), "%s must be text", path.Key(annotation.Key.Value))
+		}
+	}
+	return nil
 }
 
 // badOutput places a fault in the text that a template rendered.

@@ -72,7 +72,8 @@ func TestCorpusPlantedValues(t *testing.T) {
 			// The same value in a file that is overridden is a decoy.
 			save(t, "overridden.yaml", text)
 			save(t, "planted.yaml", text)
-			line := 1 + strings.Count(text[:strings.Index(text, plantedMarker)], "\n")
+			above, _, _ := strings.Cut(text, plantedMarker)
+			line := 1 + strings.Count(above, "\n")
 			found := slices.DeleteFunc(lint(t, chart, "-f", "overridden.yaml", "-f", "planted.yaml"), func(f finding) bool {
 				if f.Rule == "ignored-value" || f.Rule == "render-failed" {
 					t.Logf("%s %s: %s", filepath.Base(chart), path, f.Message)
@@ -96,7 +97,7 @@ func TestCorpusPlantedValues(t *testing.T) {
 		}
 		chartsHit += min(keysHit-keysBefore, 1)
 	}
-	t.Logf("%d keys reach a pod in %d charts: %d findings on the planted line, %d elsewhere and approximate, %d wrong", keysHit, chartsHit, exact, approximate, wrong)
+	t.Logf("%d keys give findings in %d charts: %d findings on the planted line, %d elsewhere and approximate, %d wrong", keysHit, chartsHit, exact, approximate, wrong)
 	if 100*exact < 98*(exact+approximate+wrong) {
 		t.Error("fewer than 98% are on the planted line")
 	}
