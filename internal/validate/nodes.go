@@ -59,11 +59,12 @@ func (c checker) nodeTerm(at source.Path, term corev1.NodeSelectorTerm, checkVal
 		if !oneOf(c, at.Key("operator"), field.Operator, "In", "NotIn") {
 			continue
 		}
-		if len(field.Values) != 1 {
+		switch {
+		case len(field.Values) != 1:
 			c.invalid(at.Key("values"), "has %d names, but matchFields takes exactly one; allow several nodes with a term for each", len(field.Values))
-		} else if field.Values[0] == "" {
+		case field.Values[0] == "":
 			c.invalid(at.Key("values").Index(0), "is empty; it must be a node's name")
-		} else {
+		default:
 			c.objectName(at.Key("values").Index(0), field.Values[0])
 		}
 	}

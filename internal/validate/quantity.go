@@ -61,8 +61,8 @@ func badQuantity(name, text string) Fault {
 	if _, err := strconv.ParseFloat(number, 64); err != nil || strings.HasSuffix(name, "cpu") {
 		return fault
 	}
-	if unit := strings.TrimSuffix(suffix, "I"); len(unit) == 1 && strings.Contains("KMGT", unit) {
-		fault.Written, fault.Meant, fault.Certain = text, number+unit+"i", unit != suffix
+	if unit := strings.TrimSuffix(suffix, "I"); len(unit) == 1 && strings.ContainsAny(unit, "KMGT") {
+		fault.Written, fault.Meant = text, number+unit+"i"
 		fault.Message = fmt.Sprintf("%s is %q, which is no quantity; did you mean %q?", name, text, fault.Meant)
 	}
 	return fault

@@ -37,7 +37,7 @@ func TestAnEditIsCertainOnlyWithOneReading(t *testing.T) {
 		operator("not in"):                                "not in NotIn true",
 		operator("NotExists"):                             "NotExists DoesNotExist false",
 		operator("NoExists"):                              "NoExists DoesNotExist false",
-		memory("1GiB"):                                    "1GiB 1Gi true",
+		memory("1GiB"):                                    "1GiB 1Gi false",
 		memory("1GB"):                                     "1GB 1Gi false",
 	} {
 		faults := faultsOf(spec)
