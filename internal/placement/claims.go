@@ -12,8 +12,8 @@ import (
 
 func addClaim(interest *layout.Interest, claim *volumes.Claim) {
 	for _, source := range claim.Sources() {
+		interest.AddSelection(source.Affinity)
 		for _, r := range source.Affinity.Requirements() {
-			interest.AddRequirement(r.NodeSelectorRequirement)
 			interest.AddTopology(r.Key)
 		}
 		if len(source.Zones) > 0 {

@@ -79,10 +79,8 @@ func (m *model) keep(x *member, test func(class int) bool, because func(lost []i
 // then sees where one pod of each other workload still fits.
 func (m *model) seatDaemons() {
 	daemons := where(m.members, func(x *member) bool { return x.daemon() && x.running() })
-	var seated [][]*member
 	if len(daemons) > 0 {
-		seated = make([][]*member, len(m.layout.Classes))
-		m.seat(daemons, seated)
+		m.seat(daemons)
 	}
 	m.eachOpen(func(x *member) {
 		w := x.Workload
@@ -96,11 +94,7 @@ func (m *model) seatDaemons() {
 		if len(daemons) == 0 || x.daemon() && !x.guest || w.Existing && x.pinned() {
 			return
 		}
-		lasting := func(class int) []*member {
-			return where(seated[class], func(daemon *member) bool {
-				return daemon.Priority >= min(x.Evicts, x.Priority) && (w.Phase != workload.BeforeInstall || daemon.Workload.Existing)
-			})
-		}
+		lasting := func(class int) []*member { return m.lasting(x, class) }
 		m.keep(x, func(class int) bool { return m.roomFor(x, class, lasting(class)) }, func(lost []int) Cause {
 			cause := m.tooLarge(x, lost, lasting)
 			if x.pinned() {
@@ -111,7 +105,19 @@ func (m *model) seatDaemons() {
 	})
 }
 
-func (m *model) seat(daemons []*member, seated [][]*member) {
+// lasting returns the other DaemonSets whose pods a member finds on a node, and cannot evict.
+func (m *model) lasting(x *member, class int) []*member {
+	if m.seated == nil {
+		return nil
+	}
+	return where(m.seated[class], func(daemon *member) bool {
+		return daemon != x && daemon.Resident && daemon.Priority >= min(x.Evicts, x.Priority) &&
+			(x.Workload.Phase != workload.BeforeInstall || daemon.Workload.Existing)
+	})
+}
+
+func (m *model) seat(daemons []*member) {
+	m.seated = make([][]*member, len(m.layout.Classes))
 	// The weightier go first, and of equals the smaller, so that the room left is never understated.
 	daemons = slices.SortedStableFunc(slices.Values(daemons), func(a, b *member) int { return cmp.Or(precedence(a, b), slices.Compare(a.Request, b.Request)) })
 	for _, x := range daemons {
@@ -119,11 +125,11 @@ func (m *model) seat(daemons []*member, seated [][]*member) {
 		x.Classes = where(x.Classes, func(class int) bool { return x.reach.Selection.MatchesAlways(m.layout.Classes[class].Node) })
 		var lost []int
 		for _, class := range x.Classes {
-			if constraint, holders := m.clash(x, class, seated[class]); len(holders) > 0 {
+			if constraint, holders := m.clash(x, class, m.seated[class]); len(holders) > 0 {
 				lost = append(lost, class)
 				m.contestNodes(x, constraint, holders, class)
 			} else {
-				seated[class] = append(seated[class], x)
+				m.seated[class] = append(m.seated[class], x)
 			}
 		}
 		if len(lost) > 0 {

@@ -24,17 +24,21 @@ func (m *model) failAlone(x *member, counted bool) bool {
 	if exact {
 		q.Best = most
 	}
-	cause := m.blame(x, q.Failure)
-	if tightest := m.tightest(x, p); tightest.Kind != NoCause {
-		cause = m.causeOf(x, tightest, cause.Failure)
-	}
-	x.fail(cause, q.Best)
+	x.fail(m.blameAlone(x, p, x.goal, q.Failure), q.Best)
 	return true
 }
 
+// blameAlone names what keeps a member below a goal with no one else in the way.
+func (m *model) blameAlone(x *member, alone *solve.Problem, goal int64, witness *solve.Witness) Cause {
+	if tightest := m.tightest(x, alone, goal); tightest.Kind != NoCause {
+		return m.causeOf(x, tightest, m.failureOf(x, witness))
+	}
+	return m.blame(x, witness)
+}
+
 // tightest returns the one constraint that caps a member's pods the most,
-// below its goal. It is zero if it takes several.
-func (m *model) tightest(x *member, alone *solve.Problem) (tightest Constraint) {
+// below a goal. It is zero if it takes several.
+func (m *model) tightest(x *member, alone *solve.Problem, goal int64) (tightest Constraint) {
 	g := alone.Find(x.Tag)
 	under := func(rule *solve.Rule) int64 {
 		p := alone.Select(alone.Supporters(g), func(group *solve.Group) {
@@ -50,13 +54,13 @@ func (m *model) tightest(x *member, alone *solve.Problem) (tightest Constraint) 
 		return most
 	}
 	byResources := under(nil)
-	least := min(x.goal, byResources+1)
+	least := min(goal, byResources+1)
 	for i, rule := range x.Rules {
 		if most := under(rule); rule.Tag >= 0 && most < least && (rule.Kind == solve.Limit || most < byResources) {
 			least, tightest = most, x.constraints[i]
 		}
 	}
-	if tightest.Kind == NoCause && byResources < x.goal {
+	if tightest.Kind == NoCause && byResources < goal {
 		return m.resourceConstraint(x, m.scarcest(x))
 	}
 	return tightest

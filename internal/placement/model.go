@@ -22,6 +22,8 @@ type reading struct {
 	lenient bool
 	// zoned settles every node's zone, though no workload asks about it.
 	zoned bool
+	// explained keeps pools apart by name, and nodes by all that any pod prefers.
+	explained bool
 }
 
 // model is one set of workloads on one cluster, as a problem for the solver.
@@ -35,8 +37,10 @@ type model struct {
 	members   []*member
 	resources []corev1.ResourceName
 	problem   *solve.Problem
-	rules     int
-	budget    solve.Budget
+	// seated holds, by class, the DaemonSets that have a pod on each node.
+	seated [][]*member
+	rules  int
+	budget solve.Budget
 }
 
 // member is one workload in a model.
@@ -166,7 +170,16 @@ func (x *member) fail(cause Cause, placed int64) {
 
 func (m *model) interest() *layout.Interest {
 	interest := layout.NewInterest()
-	interest.Generous = m.lenient
+	interest.Generous, interest.ByPool = m.lenient, m.explained
+	for _, x := range where(m.members, func(x *member) bool { return m.explained && x.Workload.Pod != nil }) {
+		interest.AddSpec(x.spec())
+		for _, preference := range fit.Preferences(x.spec()) {
+			interest.AddSelection(fit.Selection{Terms: []fit.Term{preference.Term}})
+		}
+		for _, key := range termsOf(x.spec()).keys() {
+			interest.AddTopology(key)
+		}
+	}
 	if m.zoned {
 		interest.AddTopology(corev1.LabelTopologyZone)
 	}

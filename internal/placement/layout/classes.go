@@ -163,6 +163,9 @@ func (s *sorter) add(class Class, build int) {
 	}
 	var traits strings.Builder
 	fmt.Fprint(&traits, build, class.Elastic, class.Dealt, class.Node.Label(corev1.LabelHostname).State)
+	if s.interest.ByPool {
+		traits.WriteString(class.Node.Pool.Name + "\x00")
+	}
 	if class.single {
 		traits.WriteString(class.Node.Named.Name)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/fit"
 )
 
 // Interest is all that a set of workloads looks at in a node, besides its
@@ -15,6 +17,8 @@ type Interest struct {
 	// Generous gives each choice of a bounded pool all of the pool's nodes,
 	// which is more than any real size of it has.
 	Generous bool
+	// ByPool keeps apart the nodes of pools with different names.
+	ByPool bool
 
 	// keys are the labels; those that serve as topology are true.
 	keys      map[string]bool
@@ -40,12 +44,12 @@ func (i *Interest) AddSpec(spec *corev1.PodSpec) {
 		i.names[spec.NodeName] = true
 	}
 	for key, value := range spec.NodeSelector {
-		i.AddRequirement(corev1.NodeSelectorRequirement{Key: key, Values: []string{value}})
+		i.addRequirement(corev1.NodeSelectorRequirement{Key: key, Values: []string{value}})
 	}
 	if required := requiredOf(spec); required != nil {
 		for _, term := range required.NodeSelectorTerms {
 			for _, expression := range term.MatchExpressions {
-				i.AddRequirement(expression)
+				i.addRequirement(expression)
 			}
 			for _, field := range term.MatchFields {
 				i.addNames(field.Values)
@@ -54,8 +58,18 @@ func (i *Interest) AddSpec(spec *corev1.PodSpec) {
 	}
 }
 
-// AddRequirement notes one condition on a label.
-func (i *Interest) AddRequirement(r corev1.NodeSelectorRequirement) {
+// AddSelection notes all that a selection reads.
+func (i *Interest) AddSelection(selection fit.Selection) {
+	for _, r := range selection.Requirements() {
+		if r.OnName {
+			i.addNames(r.Values)
+		} else {
+			i.addRequirement(r.NodeSelectorRequirement)
+		}
+	}
+}
+
+func (i *Interest) addRequirement(r corev1.NodeSelectorRequirement) {
 	if r.Key == corev1.LabelHostname {
 		i.addNames(r.Values)
 		i.everyName = i.everyName || r.Operator == corev1.NodeSelectorOpGt || r.Operator == corev1.NodeSelectorOpLt
@@ -82,7 +96,7 @@ func requiredOf(spec *corev1.PodSpec) *corev1.NodeSelector {
 // signature is equal for interests that give the same classes. Without any
 // choices in the cluster, it does not matter which keys are topology.
 func (i *Interest) signature(choices bool) string {
-	words := []string{strconv.FormatBool(i.everyName), strconv.FormatBool(choices && i.Generous)}
+	words := []string{strconv.FormatBool(i.everyName), strconv.FormatBool(i.ByPool), strconv.FormatBool(choices && i.Generous)}
 	for _, key := range slices.Sorted(maps.Keys(i.keys)) {
 		words = append(words, key, strconv.FormatBool(choices && i.keys[key]))
 	}

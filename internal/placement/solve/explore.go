@@ -52,13 +52,7 @@ func (p *Problem) Explore(budget *Budget, questions ...*Question) Report {
 	for _, q := range questions {
 		q.prepare(s.board)
 	}
-	hardest := s.hardestFirst()
-	for _, greedy := range []policy{{hardest, roomiest}, {hardest, s.considerate()}, {hardest, tightest}} {
-		if s.limit = s.steps + placementSteps; !s.Complete && s.playOut(greedy) {
-			s.limit = s.steps + placementSteps
-			s.visit()
-		}
-	}
+	s.tryGreedy()
 	s.limit = s.steps + min(searchSteps, setSteps-budget.spent)
 	s.tryAdversaries()
 	small := p.small()
@@ -78,6 +72,17 @@ func (p *Problem) Explore(budget *Budget, questions ...*Question) Report {
 	}
 	budget.spent += s.steps
 	return s.Report
+}
+
+// tryGreedy seeks one complete placement, and leaves it on the board.
+func (s *search) tryGreedy() {
+	hardest := s.hardestFirst()
+	for _, greedy := range []policy{{hardest, roomiest}, {hardest, s.considerate()}, {hardest, tightest}} {
+		if s.limit = s.steps + placementSteps; !s.Complete && s.playOut(greedy) {
+			s.limit = s.steps + placementSteps
+			s.visit()
+		}
+	}
 }
 
 func (s *search) tryAdversaries() {

@@ -1,0 +1,227 @@
+package placement
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/placement/layout"
+	"github.com/schedlint/schedlint/internal/placement/solve"
+	"github.com/schedlint/schedlint/internal/placement/volumes"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Explainer shows the workings behind a Result's verdicts. It computes only
+// what it is asked for, and is not safe for concurrent use.
+type Explainer struct {
+	// Pools are the inventory's by name, in its order.
+	Pools []NamedPool
+
+	m        *model
+	position map[*Outcome]int
+	samples  map[int]func() *solve.Sample
+}
+
+// NamedPool is the pools that share a name.
+type NamedPool struct {
+	Name  string
+	Pools []*inventory.Pool
+	// Min and Max count its nodes. Max is layout.Endless or more when it has no bound.
+	Min, Max int64
+
+	classes []int
+}
+
+// Explainer returns nil when there is no inventory.
+func (r *Result) Explainer() *Explainer {
+	if r.planner.cluster == nil {
+		return nil
+	}
+	e := &Explainer{m: r.placed(reading{explained: true}), position: make(map[*Outcome]int)}
+	for i, outcome := range r.Outcomes {
+		e.position[outcome] = i
+	}
+	byName := make(map[string]int)
+	for _, pool := range r.planner.cluster.Pools {
+		if _, known := byName[pool.Name]; !known {
+			byName[pool.Name], e.Pools = len(e.Pools), append(e.Pools, NamedPool{Name: pool.Name})
+		}
+		named := &e.Pools[byName[pool.Name]]
+		named.Pools = append(named.Pools, pool)
+	}
+	for class, c := range e.m.layout.Classes {
+		named := &e.Pools[byName[c.Node.Pool.Name]]
+		if named.classes, named.Max = append(named.classes, class), named.Max+c.Nodes; !c.Elastic {
+			named.Min += c.Nodes
+		}
+	}
+	return e
+}
+
+// PoolFit is one workload against one NamedPool.
+type PoolFit struct {
+	// Fits says whether one pod fits some node of it, beside the DaemonSets.
+	Fits fit.Truth
+	// Nodes counts those that it fits, and Holds the pods that they have room
+	// for, with no other workload there. Either may be layout.Endless or more.
+	Nodes, Holds int64
+	// Node is the node that suits the pod best. It has no Pool when the pool is empty.
+	Node fit.Node
+	// Checks are the pod's constraints on that node. Those on labels, resources
+	// and claims come in the same order for every pool; the taints come last.
+	Checks []Check
+	// Score is set where the pod fits, and Rank counts from 1 for the best, which ties share.
+	Score fit.Score
+	Rank  int
+}
+
+// Check is one constraint on one node.
+type Check struct {
+	// Kind is NoMatchingNode for a Requirement, UntoleratedTaint for a Taint,
+	// PodTooLarge for a Request, Volume for a Mount, and Spread or PodAffinity
+	// for a topology Key that the node must have.
+	Kind  CauseKind
+	Holds fit.Truth
+	// Path leads from the pod spec to the field. A Mount has its own, At.
+	Path source.Path
+
+	// Term counts the required terms from 1, of which one must hold. It is 0
+	// for nodeSelector and nodeName. An empty term has no Requirement.
+	Term        int
+	Requirement *fit.Requirement
+	Key         string
+	// Has is what the node has under the requirement's key, or under Key.
+	Has   fit.Label
+	Taint corev1.Taint
+	// Allocatable is fit.Unlimited where it is not checked. Reserved is what DaemonSets take of it.
+	Request               fit.Request
+	Allocatable, Reserved int64
+	Mount                 *volumes.Mount
+}
+
+// Fits judges a workload against each of Pools. It is nil for one with no pod.
+func (e *Explainer) Fits(o *Outcome) []PoolFit {
+	if o.Workload.Pod == nil {
+		return nil
+	}
+	x, pod := e.m.members[e.position[o]], fit.New(o.Workload.Pod)
+	slots := e.m.problem.Slots(x.Tag)
+	fits := make([]PoolFit, len(e.Pools))
+	var feasible []fit.Node
+	var owners []int
+	for i, named := range e.Pools {
+		f, fewestFailing := &fits[i], 0
+		for _, class := range named.classes {
+			checks := e.checks(x, pod, class)
+			truth, failing := judgeChecks(checks, pod.Selection.Matches(e.m.layout.Classes[class].Node))
+			if f.Node.Pool == nil || cmp.Or(cmp.Compare(truth, f.Fits), fewestFailing-failing) > 0 {
+				f.Fits, f.Node, f.Checks, fewestFailing = truth, e.m.layout.Classes[class].Node, checks, failing
+			}
+			if nodes := e.m.layout.Nodes[class]; truth != fit.No {
+				if x.daemon() {
+					slots[class] = 1
+				}
+				f.Nodes, f.Holds = f.Nodes+nodes, int64(min(float64(f.Holds)+float64(nodes)*float64(slots[class]), layout.Endless))
+				feasible, owners = append(feasible, e.m.layout.Classes[class].Node), append(owners, i)
+			}
+		}
+	}
+	rank(fits, fit.Scores(pod.Spec, feasible), owners)
+	return fits
+}
+
+// rank gives each pool the score of its best node, and its place among the others.
+func rank(fits []PoolFit, scores []fit.Score, owners []int) {
+	for i, score := range scores {
+		if f := &fits[owners[i]]; f.Rank == 0 || score.Total > f.Score.Total {
+			f.Score, f.Rank = score, 1
+		}
+	}
+	var totals []int64
+	for _, f := range where(fits, func(f PoolFit) bool { return f.Rank > 0 }) {
+		totals = append(totals, -f.Score.Total)
+	}
+	slices.Sort(totals)
+	for i := range fits {
+		if better, _ := slices.BinarySearch(totals, -fits[i].Score.Total); fits[i].Rank > 0 {
+			fits[i].Rank = better + 1
+		}
+	}
+}
+
+func judgeChecks(checks []Check, matches fit.Truth) (truth fit.Truth, failing int) {
+	truth = matches
+	for _, check := range checks {
+		if check.Kind != NoMatchingNode {
+			truth = min(truth, check.Holds)
+		}
+		if check.Holds == fit.No {
+			failing++
+		}
+	}
+	return truth, failing
+}
+
+func truthOf(holds bool) fit.Truth {
+	if holds {
+		return fit.Yes
+	}
+	return fit.No
+}
+
+func (e *Explainer) checks(x *member, pod *fit.Pod, class int) []Check {
+	node := e.m.layout.Classes[class].Node
+	checks := labelChecks(pod.Selection, node)
+	for _, request := range pod.Requests {
+		check := Check{Kind: PodTooLarge, Path: fit.RequestPath(pod.Spec, request.Resource), Request: request, Allocatable: fit.Allocatable(node.Pool, request.Resource)}
+		if r := slices.Index(e.m.resources, request.Resource); r >= 0 {
+			check.Reserved = requested(e.m.lasting(x, class), r)
+		}
+		check.Holds = truthOf(request.Amount <= check.Allocatable-check.Reserved)
+		checks = append(checks, check)
+	}
+	for i, mount := range x.mounts {
+		check := Check{Kind: Volume, Mount: &x.mounts[i], Holds: truthOf(mount.Obstacle == "")}
+		if len(mount.Sources()) > 0 {
+			check.Holds = e.m.reaches(mount.Claim, class)
+		}
+		checks = append(checks, check)
+	}
+	terms := termsOf(pod.Spec)
+	for i, term := range slices.Concat(terms.affinity, terms.spread) {
+		has := node.Label(term.TopologyKey)
+		check := Check{Kind: Spread, Path: term.Path.Key("topologyKey"), Key: term.TopologyKey, Has: has, Holds: truthOf(has.State != fit.Absent)}
+		if i < len(terms.affinity) {
+			check.Kind = PodAffinity
+		}
+		if has.State == fit.Open {
+			check.Holds = fit.Maybe
+		}
+		checks = append(checks, check)
+	}
+	untolerated := fit.Untolerated(pod.Spec, node.Pool)
+	for _, taint := range fit.Untolerated(&corev1.PodSpec{}, node.Pool) {
+		blocks := slices.ContainsFunc(untolerated, func(other corev1.Taint) bool { return other.MatchTaint(&taint) })
+		checks = append(checks, Check{Kind: UntoleratedTaint, Path: source.Keys("tolerations"), Taint: taint, Holds: truthOf(!blocks)})
+	}
+	return checks
+}
+
+func labelChecks(selection fit.Selection, node fit.Node) (checks []Check) {
+	add := func(requirements []fit.Requirement, term int) {
+		for i := range requirements {
+			r := &requirements[i]
+			checks = append(checks, Check{Kind: NoMatchingNode, Holds: r.Holds(node), Path: r.Path, Term: term, Requirement: r, Has: r.Subject(node)})
+		}
+	}
+	add(selection.Selector, 0)
+	for i, term := range selection.Terms {
+		if add(term.Requirements, i+1); len(term.Requirements) == 0 {
+			checks = append(checks, Check{Kind: NoMatchingNode, Path: term.Path, Term: i + 1})
+		}
+	}
+	return checks
+}

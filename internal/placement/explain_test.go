@@ -1,0 +1,69 @@
+package placement_test
+
+import (
+	"testing"
+
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/placement/layout"
+)
+
+const explainedPools = `
+- {name: small, count: 2, zones: [a], labels: {disk: hdd}, allocatable: {cpu: "2"}}
+- {name: large, count: 2, zones: [b], labels: {disk: ssd}, allocatable: {cpu: "8"}}
+- {name: shy, count: 1, zones: [b], labels: {disk: ssd}, taints: ["slow:PreferNoSchedule"], allocatable: {cpu: "2"}}
+- {name: gpu, count: {min: 0, max: 4}, taints: ["gpu:NoSchedule"], allocatable: {cpu: "8"}}`
+
+var explainedApp = app("Deployment", "web", "replicas: 2", cpu("1"),
+	`affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 7, preference: {matchExpressions: [{key: disk, operator: In, values: [ssd]}]}}]}}`) +
+	app("DaemonSet", "agent", "", cpu("500m"), "") +
+	app("Deployment", "db", "replicas: 1", cpu("7"), "")
+
+func TestExplainerFits(t *testing.T) {
+	r := place(t, pools(explainedPools), explainedApp)
+	fits := r.Explainer().Fits(r.Outcomes[0])
+	for i, want := range []struct {
+		fits         fit.Truth
+		holds, total int64
+		rank         int
+	}{{fit.Yes, 2, 300, 2}, {fit.Yes, 14, 500, 1}, {fit.Yes, 1, 200, 3}, {fit.No, 0, 0, 0}} {
+		if got := fits[i]; got.Fits != want.fits || got.Holds != want.holds || got.Score.Total != want.total || got.Rank != want.rank {
+			t.Errorf("pool %d: fits %v, holds %d, scores %d, ranks %d; want %+v", i, got.Fits, got.Holds, got.Score.Total, got.Rank, want)
+		}
+	}
+	checks := fits[3].Checks
+	if last := checks[len(checks)-1]; last.Kind != placement.UntoleratedTaint || last.Holds != fit.No || last.Taint.Key != "gpu" {
+		t.Errorf("the last check on the tainted pool is %+v", last)
+	}
+	if cpu := fits[0].Checks[0]; cpu.Request.Amount != 1000 || cpu.Allocatable != 2000 || cpu.Reserved != 500 {
+		t.Errorf("the cpu check is %+v", cpu)
+	}
+}
+
+func TestExplainerRoom(t *testing.T) {
+	r := place(t, pools(explainedPools), explainedApp)
+	e := r.Explainer()
+	if room, ok := e.Alone(r.Outcomes[0]); !ok || room.Pods != 17 || room.Cap.Constraint.Resource != "cpu" {
+		t.Errorf("alone: %d pods, capped by %+v", room.Pods, room.Cap.Constraint)
+	}
+	if room, ok := e.Beside(r.Outcomes[0]); !ok || room.Pods != 10 || room.Cap.Kind != placement.Capacity {
+		t.Errorf("beside the others: %d pods, capped by %+v", room.Pods, room.Cap.Constraint)
+	}
+	if _, ok := e.Alone(r.Outcomes[1]); ok {
+		t.Error("a DaemonSet has no room to give")
+	}
+
+	r = place(t, karpenter(""), app("Deployment", "web", "replicas: 2", "", avoid(hostname, "web")))
+	alone, _ := r.Explainer().Alone(r.Outcomes[0])
+	beside, _ := r.Explainer().Beside(r.Outcomes[0])
+	if alone.Pods != layout.Endless || beside.Pods != layout.Endless {
+		t.Errorf("a pool with no bound has room for %d and %d", alone.Pods, beside.Pods)
+	}
+}
+
+func TestExplainerUsage(t *testing.T) {
+	large := place(t, pools(explainedPools), explainedApp).Explainer().Usage()[1][0]
+	if want := (placement.Usage{Resource: "cpu", Allocatable: 16000, Daemons: 1000, Confined: 7000, Shared: 1647}); large != want {
+		t.Errorf("got %+v, want %+v", large, want)
+	}
+}

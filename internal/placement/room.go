@@ -1,0 +1,70 @@
+package placement
+
+import (
+	"sync"
+
+	"github.com/schedlint/schedlint/internal/placement/layout"
+	"github.com/schedlint/schedlint/internal/placement/solve"
+)
+
+// Room is how many pods of a workload fit.
+type Room struct {
+	// Pods is layout.Endless when nothing caps them.
+	Pods int64
+	// Cap is what keeps the next pod out. Package proof words it, with Pods+1
+	// as the pods wanted. Its Kind is NoCause when that is not known.
+	Cap Cause
+}
+
+// Alone returns the room beside only the DaemonSets and the workload's
+// partners. It is false for a DaemonSet, and for a pod that fits no node.
+func (e *Explainer) Alone(o *Outcome) (Room, bool) {
+	m, x := e.m, e.m.members[e.position[o]]
+	if x.daemon() || len(x.Classes) == 0 {
+		return Room{}, false
+	}
+	most, exact := m.problem.Most(x.Tag, false)
+	if most >= layout.Endless {
+		return Room{Pods: layout.Endless}, true
+	}
+	p, q := m.alone(x, most+1, false), &solve.Question{Tag: x.Tag, UntilFailed: exact}
+	p.Explore(&m.budget, q)
+	if !exact || len(p.Supporters(p.Find(x.Tag))) > 1 {
+		most = q.Best
+	}
+	return Room{Pods: most, Cap: m.blameAlone(x, p, most+1, q.Failure)}, true
+}
+
+// Beside returns the room, the workload's own pods included, once all the others
+// are placed in one likely way. What is above Wanted is the headroom for
+// Update.Surge. It is false where there is no such placement, and for a DaemonSet.
+func (e *Explainer) Beside(o *Outcome) (Room, bool) {
+	if e.samples == nil {
+		e.prepareSamples()
+	}
+	x, sample := e.m.members[e.position[o]], e.samples[e.position[o]]
+	if sample == nil || sample() == nil {
+		return Room{}, false
+	}
+	pods, witness := sample().Grow(x.Tag, layout.Endless)
+	if witness == nil {
+		return Room{Pods: pods}, true
+	}
+	return Room{Pods: pods, Cap: e.m.blame(x, witness)}, true
+}
+
+func (e *Explainer) prepareSamples() {
+	e.samples = make(map[int]func() *solve.Sample)
+	var questions []*solve.Question
+	for _, x := range e.m.members {
+		if !x.ousted && !x.daemon() && !x.Workload.Existing && len(x.Classes) > 0 {
+			x.Spare, questions = layout.Endless, append(questions, &solve.Question{Tag: x.Tag})
+		}
+	}
+	eachComponent(e.m.withoutOusted(e.m.problem), questions, func(p *solve.Problem, questions []*solve.Question) {
+		sample := sync.OnceValue(p.Sample)
+		for _, q := range questions {
+			e.samples[q.Tag] = sample
+		}
+	})
+}
