@@ -119,6 +119,11 @@ linters:
             - pkg: github.com/open-policy-agent
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Users still write Kustomize's deprecated fields, and api/builtins is the only public door to its transformers.
+      - path: internal/render/kustomize/
+        linters: [staticcheck]
+        text: SA1019
 
 formatters:
   enable: [gofmt, goimports]

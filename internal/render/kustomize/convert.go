@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/resmap"
@@ -36,6 +37,8 @@ func identityOf(r *resource.Resource) identity {
 	return identity{number, r.GetKind(), r.GetNamespace(), r.GetName()}
 }
 
+var errNoAPIVersion = errors.New("it has no apiVersion, so kubectl refuses it")
+
 func (l *loader) convert(resources resmap.ResMap, root *layer) (built []builtObject, err error) {
 	var size int64
 	for _, r := range resources.Resources() {
@@ -48,9 +51,12 @@ func (l *loader) convert(resources resmap.ResMap, root *layer) (built []builtObj
 			from.file = l.declared.locate(source.Value).File
 		}
 		objects, err := l.decode(r, from.file)
-		if errors.Is(err, errSchemaTouched) {
+		switch {
+		case errors.Is(err, errSchemaTouched):
 			return nil, err
-		} else if err != nil {
+		case errors.Is(err, errNoAPIVersion): // Kustomize builds it, and kubectl applies the others
+			l.output.Fail(l.unprintable(root, id, err), source.Span{})
+		case err != nil:
 			return nil, l.unprintable(root, id, err)
 		}
 		for _, object := range objects {
@@ -87,7 +93,7 @@ func (l *loader) decode(r *resource.Resource, file string) (objects []*manifest.
 		return nil, err
 	}
 	if len(stream.Foreign) > 0 {
-		return nil, errors.New("it has no apiVersion, so kubectl refuses it")
+		return nil, errNoAPIVersion
 	}
 	for _, object := range stream.Objects {
 		object.Origin = manifest.Origin{File: file}
@@ -132,7 +138,8 @@ func normalizeScalar(node *yaml.Node) bool {
 		if node.Style == 0 {
 			node.Style = yaml.DoubleQuotedStyle
 		}
-		return true
+		// Kustomize's printer adds empty lines to folded text that is indented inside.
+		return node.Style&yaml.FoldedStyle == 0 || !strings.Contains(node.Value, "\n ")
 	case "!!int", "!!float", "!!bool", "!!null":
 		// A replacement changes a value and leaves its tag.
 		return (&yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}).ShortTag() == node.Tag

@@ -21,7 +21,7 @@ var (
 	wrapping = regexp.MustCompile(`(?s)^.*(?:recursed (?:accumulation of|merging from) path|couldn't make target for path|merging resources from|accumulating resources from) '[^']*': `)
 	// dump begins the part of a message that quotes a whole object, patch or
 	// config, or a value, any of which may be a Secret's.
-	dump = regexp.MustCompile("(?s)(?: in object | in obj |:? ?\\[patch: | with config: | for value |ID conflict: |node contents:|, value: |literal sources?|:? ?\\n|\\\\n).*")
+	dump = regexp.MustCompile(`(?s)(?: in object | in obj |:? ?\[patch: | with config: | for value |ID conflict: |node contents:|, value: |literal sources?|:? ?\n|\\n).*`)
 	// excerpt is the YAML library's quotation of a value.
 	excerpt      = regexp.MustCompile(" `[^`]*`")
 	sandboxName  = regexp.MustCompile(`[/\\]?(?:layer|file)-\d+`)
@@ -64,7 +64,7 @@ func (l *loader) explain(err error, replayed *replay, root *layer) error {
 // unprintable places an object that was built but cannot be written as JSON.
 func (l *loader) unprintable(root *layer, id identity, err error) error {
 	at := root.at
-	replayed := l.replay(root)
+	replayed := l.finalReplay(root)
 	if twin := replayed.twin(id); twin != nil && replayed.isMarked(twin.YNode()) {
 		at = replayed.siteOf(twin.YNode())
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -63,6 +64,9 @@ type loader struct {
 	lacksDefinitions bool
 	layerCount       int
 	inputSize        int64
+
+	replayOnce sync.Once
+	replayed   *replay
 }
 
 func newLoader(env render.Env, overlay Overlay, declared site, holding schemaPolicy) *loader {

@@ -25,11 +25,16 @@ type patchEntry struct {
 }
 
 func (l *loader) loadStrategicPatches(y *layer) error {
-	return eachEntry(y, y.spec.PatchesStrategicMerge, y.at.key("patchesStrategicMerge"), func(written types.PatchStrategicMerge, at site) error {
+	list := y.at.key("patchesStrategicMerge")
+	err := eachEntry(y, y.spec.PatchesStrategicMerge, list, func(written types.PatchStrategicMerge, at site) error {
 		return l.addStrategicPatch(y, string(written), at, func(spec *types.Kustomization, patch types.Patch) {
 			spec.PatchesStrategicMerge = append(spec.PatchesStrategicMerge, types.PatchStrategicMerge(patch.Path))
 		})
 	})
+	if err == nil && len(y.spec.PatchesStrategicMerge) > 0 && len(y.steps) == 0 && !y.withheld && !l.lacksDefinitions {
+		return list.errorf("all of these patches are empty, which Kustomize refuses")
+	}
+	return err
 }
 
 func (l *loader) loadPatches(y *layer) error {
@@ -143,23 +148,32 @@ func (l *loader) addOperations(y *layer, entry patchEntry, documents []*document
 	return nil
 }
 
-// identityPaths only choose a strategic merge patch's object, and set nothing.
-var identityPaths = []source.Path{source.Keys("apiVersion"), source.Keys("kind"), source.Keys("metadata", "name"), source.Keys("metadata", "namespace")}
+// applyOptions gives a strategic merge patch its options, and returns the paths
+// in it that only choose its object, and set nothing.
+func applyOptions(patch *resource.Resource, options *types.PatchArgs) []source.Path {
+	choosing := []source.Path{source.Keys("apiVersion"), source.Keys("metadata", "namespace")}
+	if options != nil && options.AllowNameChange {
+		patch.AllowNameChange()
+	} else {
+		choosing = append(choosing, source.Keys("metadata", "name"))
+	}
+	if options != nil && options.AllowKindChange {
+		patch.AllowKindChange()
+	} else {
+		choosing = append(choosing, source.Keys("kind"))
+	}
+	return choosing
+}
 
 // merge replays one strategic merge patch.
 func (r *replay) merge(resources resmap.ResMap, entry types.Patch, written *yaml.Node, at site) error {
 	firstMark := r.nextMark()
 	patch := &resource.Resource{RNode: *kyaml.NewRNode(r.copyMarked(written, at))}
+	identityPaths := applyOptions(patch, entry.Options)
 	for _, path := range identityPaths {
 		if field, steps := (source.Document{Root: patch.YNode()}).Find(path); steps == len(path) {
 			field.Value.Line = 0
 		}
-	}
-	if entry.Options != nil && entry.Options.AllowNameChange {
-		patch.AllowNameChange()
-	}
-	if entry.Options != nil && entry.Options.AllowKindChange {
-		patch.AllowKindChange()
 	}
 	selected, err := selectTargets(resources, entry.Target, patch, at)
 	if err != nil {

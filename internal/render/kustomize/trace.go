@@ -3,7 +3,6 @@ package kustomize
 import (
 	"bytes"
 	"slices"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/resource"
@@ -14,14 +13,13 @@ import (
 
 // tracer replays the layers on its first call, and answers every batch from that.
 func (l *loader) tracer(root *layer, built []builtObject) render.Tracer {
-	replayed := sync.OnceValue(func() *replay { return l.replay(root) })
 	return func(queries []render.Query) []source.Location {
 		pairs := map[int]pair{}
 		sites := make([]site, len(queries))
 		for i, query := range queries {
 			twins, known := pairs[query.Object]
 			if !known {
-				twins = newPair(replayed(), built[query.Object])
+				twins = newPair(l.finalReplay(root), built[query.Object])
 				pairs[query.Object] = twins
 			}
 			if sites[i] = twins.trace(query.Path, query.Part); sites[i].tracer == nil {
@@ -34,6 +32,12 @@ func (l *loader) tracer(root *layer, built []builtObject) render.Tracer {
 		}
 		return locations
 	}
+}
+
+// finalReplay is the replay of layers that have been built, and no longer change.
+func (l *loader) finalReplay(root *layer) *replay {
+	l.replayOnce.Do(func() { l.replayed = l.replay(root) })
+	return l.replayed
 }
 
 // locateAll asks each site's tracer once, for all the sites that share it.
