@@ -68,13 +68,13 @@ func shortPools(shortfalls []placement.Shortfall) ([]*inventory.Pool, []poolReas
 }
 
 func supply(s placement.Shortfall) string {
-	text := "has " + fit.Amount(s.Resource, s.Allocatable)
+	text := fit.Supply(s.Resource, s.Allocatable, s.Reserved)
 	if s.Reserved > 0 {
 		var names []string
 		for _, daemon := range s.Daemons {
 			names = append(names, daemon.Object.Name)
 		}
-		text += fmt.Sprintf(", of which DaemonSets take %s (%s)", fit.Quantity(s.Resource, s.Reserved), words.List(names, maxNames))
+		text += " (" + words.List(names, maxNames) + ")"
 	}
 	return text
 }

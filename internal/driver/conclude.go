@@ -20,15 +20,13 @@ func (d *Driver) Account(deployments []*Deployment) *result.Result {
 
 func (d *Driver) conclude(deployments []*Deployment, groups []*Group, rules []rule, findings []finding) *result.Result {
 	outcome, failures := d.account(deployments)
+	outcome.Losses = d.losses(deployments, groups)
 	for _, group := range groups {
 		for _, each := range group.Pass.Placement.Outcomes {
 			outcome.Workloads = append(outcome.Workloads, group.Workload(each))
 		}
 	}
-	slices.SortStableFunc(outcome.Workloads, func(a, b result.Workload) int {
-		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Target, b.Target), cmp.Compare(a.Namespace, b.Namespace),
-			cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortStableFunc(outcome.Workloads, func(a, b result.Workload) int { return a.Compare(b.Subject) })
 	for _, rule := range rules {
 		outcome.Rules = append(outcome.Rules, rule.Rule())
 	}

@@ -34,7 +34,7 @@ func (r Reason) Describe(pool *inventory.Pool) string {
 	case r.Kind == Tainted:
 		return "taint " + r.Taint.ToString() + " is not tolerated"
 	case r.Kind == TooSmall:
-		return "has " + Amount(r.Request.Resource, r.Allocatable)
+		return Supply(r.Request.Resource, r.Allocatable, 0)
 	case r.Requirement == nil:
 		return "an empty term matches no node"
 	case r.Requirement.Unparsable:
@@ -72,4 +72,13 @@ func Amount(name corev1.ResourceName, units int64) string {
 		return "no " + string(name)
 	}
 	return Quantity(name, units) + " " + string(name)
+}
+
+// Supply spells what a node has of a resource, and what DaemonSets reserve of that.
+func Supply(name corev1.ResourceName, allocatable, reserved int64) string {
+	text := "has " + Amount(name, allocatable)
+	if reserved > 0 {
+		text += ", of which DaemonSets take " + Quantity(name, reserved)
+	}
+	return text
 }

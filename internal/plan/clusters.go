@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -72,12 +73,16 @@ func (p *Plan) removeNodes(pair string) error {
 		if cluster.Inventory == nil {
 			continue
 		}
-		remaining, err := cluster.Inventory.Without(label, value)
-		if err != nil {
-			failure = err
+		whole := cmp.Or(cluster.Whole, cluster.Inventory)
+		if _, err := whole.Without(label, value); err != nil {
+			failure = fmt.Errorf("--without: %w", err)
 			continue
 		}
-		cluster.Inventory, removed = remaining, true
+		// An earlier pair may have taken the same nodes.
+		if remaining, err := cluster.Inventory.Without(label, value); err == nil {
+			cluster.Inventory = remaining
+		}
+		cluster.Whole, cluster.Without, removed = whole, append(cluster.Without, pair), true
 	}
 	if removed {
 		return nil

@@ -61,7 +61,10 @@ type Plan struct {
 type Cluster struct {
 	Name string
 	// Inventory is nil when none is given, or when it cannot be read.
-	Inventory   *inventory.Cluster
+	Inventory *inventory.Cluster
+	// Whole is set when the pairs in Without have taken nodes out of Inventory, and still has them.
+	Whole       *inventory.Cluster
+	Without     []string
 	Version     string
 	ClosedWorld bool
 	Targets     []Target

@@ -18,7 +18,7 @@ func fingerprints(findings []result.Finding) []string {
 			subject = finding.Subjects[0]
 		}
 		digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{
-			finding.Rule, finding.File, objectName(subject), finding.StableField(), finding.MarkedText(),
+			finding.Rule, finding.File, subject.Title(), finding.StableField(), finding.MarkedText(),
 		}))
 		hash := fmt.Sprintf("%x", digest[:8])
 		occurrences[hash]++

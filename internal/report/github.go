@@ -27,7 +27,7 @@ func writeGitHub(out *bufio.Writer, run *result.Result, _ Options) error {
 		if finding.File != "" {
 			lines = append(lines, "at "+position(finding.Span))
 		}
-		message := shorten(SanitizeLines(strings.Join(append(lines, explanation(finding)...), "\n")), maxAnnotation)
+		message := shorten(SanitizeLines(strings.Join(append(lines, Explanation(finding)...), "\n")), maxAnnotation)
 		fmt.Fprintf(out, "::%s %stitle=%s::%s\n", annotationCommands[finding.Level],
 			annotationPlace(finding.Span), commandProperty.Replace(Sanitize(finding.Rule)), commandData.Replace(message))
 	}

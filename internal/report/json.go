@@ -12,11 +12,12 @@ const jsonVersion = 1
 
 type jsonReport struct {
 	Version   int            `json:"version"`
-	Findings  []jsonFinding  `json:"findings"`
-	Workloads []jsonWorkload `json:"workloads"`
+	Findings  []JSONFinding  `json:"findings"`
+	Workloads []JSONWorkload `json:"workloads"`
 	Skipped   []jsonSkip     `json:"skipped"`
 	Targets   []jsonTarget   `json:"targets"`
 	Clusters  []string       `json:"clusters"`
+	Without   []JSONLoss     `json:"without,omitempty"`
 	Summary   jsonSummary    `json:"summary"`
 }
 
@@ -27,7 +28,8 @@ type jsonSpan struct {
 	EndColumn int    `json:"endColumn"`
 }
 
-type jsonFinding struct {
+// JSONFinding is a finding as JSON spells it.
+type JSONFinding struct {
 	Rule     string       `json:"rule"`
 	Severity result.Level `json:"severity"`
 	Message  string       `json:"message"`
@@ -62,7 +64,8 @@ type jsonFix struct {
 	Safe bool   `json:"safe"`
 }
 
-type jsonWorkload struct {
+// JSONWorkload is a verdict as JSON spells it.
+type JSONWorkload struct {
 	jsonSubject
 	Part        string         `json:"part,omitempty"`
 	Verdict     result.Verdict `json:"verdict"`
@@ -99,11 +102,12 @@ func writeJSON(out *bufio.Writer, run *result.Result, _ Options) error {
 	levels := countLevels(run.Findings)
 	return WriteJSON(out, jsonReport{
 		Version:   jsonVersion,
-		Findings:  convert(run.Findings, newJSONFinding),
-		Workloads: convert(run.Workloads, newJSONWorkload),
+		Findings:  convert(run.Findings, NewJSONFinding),
+		Workloads: convert(run.Workloads, NewJSONWorkload),
 		Skipped:   convert(run.Skipped, func(s result.Skip) jsonSkip { return jsonSkip{s.File, s.Reason} }),
 		Targets:   convert(run.Targets, func(t result.Target) jsonTarget { return jsonTarget{t.Kind, t.Name, t.Failed} }),
 		Clusters:  orEmpty(run.Clusters),
+		Without:   convert(run.Losses, NewJSONLoss),
 		Summary: jsonSummary{
 			Errors: levels[result.Error], Warnings: levels[result.Warning], Notes: levels[result.Note],
 			Suppressed: run.Suppressed, Baselined: run.Baselined, Unchecked: run.Unchecked,
@@ -111,8 +115,9 @@ func writeJSON(out *bufio.Writer, run *result.Result, _ Options) error {
 	})
 }
 
-func newJSONFinding(f result.Finding) jsonFinding {
-	finding := jsonFinding{
+// NewJSONFinding converts a finding.
+func NewJSONFinding(f result.Finding) JSONFinding {
+	finding := JSONFinding{
 		Rule: f.Rule, Severity: f.Level, Message: f.Message,
 		jsonSpan: jsonSpan(f.Span), Approximate: f.Approximate,
 		Field: f.Field, Label: f.Label, Notes: orEmpty(f.Notes),
@@ -129,8 +134,9 @@ func newJSONSubject(s result.Subject) jsonSubject {
 	return jsonSubject{s.Kind, s.Namespace, s.Name, s.Target, s.Cluster}
 }
 
-func newJSONWorkload(w result.Workload) jsonWorkload {
-	return jsonWorkload{
+// NewJSONWorkload converts a verdict.
+func NewJSONWorkload(w result.Workload) JSONWorkload {
+	return JSONWorkload{
 		jsonSubject: newJSONSubject(w.Subject), Part: w.Part,
 		Verdict: w.Verdict, Rollout: w.Rollout, Wanted: w.Wanted, Placed: w.Placed, Proved: w.Proved,
 		Pools: orEmpty(w.Pools), Reason: w.Reason, Assumptions: orEmpty(w.Assumptions),

@@ -42,7 +42,7 @@ func writeMarkdown(out *bufio.Writer, run *result.Result, _ Options) error {
 }
 
 func markdownRow(finding *result.Finding) string {
-	lines := append(strings.Split(finding.Message, "\n"), explanation(finding)...)
+	lines := append(strings.Split(finding.Message, "\n"), Explanation(finding)...)
 	return fmt.Sprintf("| %s | %s | %s | %s |\n", finding.Level, markdownText(finding.Rule),
 		markdownText(fileAndLine(finding.Span)), strings.Join(convert(lines, markdownText), "<br>"))
 }

@@ -22,7 +22,7 @@ func sarifResult(finding *result.Finding, fingerprint string) *sarif.Result {
 	// GitHub shows a related location only where the message links to it.
 	unlinked := *finding
 	unlinked.Related = nil
-	lines := convert(append([]string{cmp.Or(finding.Message, finding.Rule)}, explanation(&unlinked)...), sarifText)
+	lines := convert(append([]string{cmp.Or(finding.Message, finding.Rule)}, Explanation(&unlinked)...), sarifText)
 	for i, note := range finding.Related[:min(len(finding.Related), maxSARIFRelated)] {
 		if note.File == "" {
 			lines = append(lines, sarifText(note.Text))

@@ -19,8 +19,14 @@ type summary struct {
 }
 
 func summarize(run *result.Result) summary {
-	headline := fmt.Sprintf("Checked %s in %s", count(countWorkloads(run), "workload"), describeTargets(run.Targets))
-	var details []string
+	headline, details := Coverage(run)
+	return summary{headline: headline + " " + describeLevels(run.Findings) + ".", details: append(details, leftOut(run)...)}
+}
+
+// Coverage says in a sentence what a run checked. The details give the verdicts
+// per cluster, what --without breaks, and what was not checked.
+func Coverage(run *result.Result) (headline string, details []string) {
+	headline = fmt.Sprintf("Checked %s in %s", count(countWorkloads(run), "workload"), describeTargets(run.Targets))
 	if len(run.Clusters) == 0 {
 		headline += " with no inventory"
 	} else {
@@ -31,10 +37,10 @@ func summarize(run *result.Result) summary {
 	} else if len(run.Workloads) > 0 {
 		headline += ": " + describeVerdicts(run.Workloads)
 	}
-	return summary{
-		headline: headline + ". " + describeLevels(run.Findings) + ".",
-		details:  slices.Concat(details, gaps(run), leftOut(run)),
+	for _, loss := range run.Losses {
+		details = append(details, describeLoss(loss)...)
 	}
+	return headline + ".", append(details, gaps(run)...)
 }
 
 // countWorkloads counts a workload once, however many clusters it is judged in.
@@ -147,9 +153,9 @@ func gaps(run *result.Result) []string {
 	for _, workload := range run.Workloads {
 		switch {
 		case workload.Verdict == result.Unknown && len(run.Clusters) > 0:
-			unknown[workload.Reason] = append(unknown[workload.Reason], objectName(workload.Subject))
+			unknown[workload.Reason] = append(unknown[workload.Reason], workload.Subject.Title())
 		case workload.Verdict == result.Schedulable && !workload.Proved:
-			unproved = append(unproved, objectName(workload.Subject))
+			unproved = append(unproved, workload.Subject.Title())
 		}
 	}
 	for _, skip := range run.Skipped {

@@ -64,7 +64,7 @@ func (w textWriter) finding(finding *result.Finding) {
 	if finding.File != "" {
 		fmt.Fprintf(w, "%s%s %s\n", gutter, w.paint(frame, "-->"), Sanitize(position(finding.Span)))
 	}
-	notes := explanation
+	notes := Explanation
 	if finding.Excerpt != "" && finding.Line > 0 {
 		notes = evidence
 		line, indent, width := underline(finding)

@@ -69,13 +69,6 @@ func relatedPlace(note source.Note) string {
 	return note.Text + " (" + fileAndLine(note.Span) + ")"
 }
 
-func objectName(subject result.Subject) string {
-	if subject.Namespace == "" {
-		return subject.Kind + " " + subject.Name
-	}
-	return subject.Kind + " " + subject.Namespace + "/" + subject.Name
-}
-
 // reach says what else the finding's line breaks, beyond the one object that
 // its message names.
 func reach(finding *result.Finding) []string {
@@ -84,7 +77,7 @@ func reach(finding *result.Finding) []string {
 	}
 	var objects, targets, clusters, lines []string
 	for _, subject := range finding.Subjects {
-		objects = append(objects, objectName(subject))
+		objects = append(objects, subject.Title())
 		targets = append(targets, subject.Target)
 		clusters = append(clusters, subject.Cluster)
 	}
@@ -118,8 +111,8 @@ func evidence(finding *result.Finding) []string {
 	return lines
 }
 
-// explanation is evidence for a format that has no place for the label.
-func explanation(finding *result.Finding) []string {
+// Explanation is the lines that follow a message in a format that has no place for the label.
+func Explanation(finding *result.Finding) []string {
 	if finding.Label == "" {
 		return evidence(finding)
 	}

@@ -12,6 +12,8 @@ type Result struct {
 	Targets   []Target
 	// Clusters names the inventories; it is empty when there was none.
 	Clusters []string
+	// Losses holds one for each cluster that --without takes nodes from.
+	Losses []Loss
 	// Rules holds every rule that could have fired.
 	Rules []Rule
 	// Suppressed and Baselined count the findings that were left out.
@@ -54,7 +56,7 @@ type Finding struct {
 	Field string
 	// Unchecked is set when the finding says that something was not checked.
 	Unchecked bool
-	Fix   *Fix
+	Fix       *Fix
 }
 
 // Subject is an object that a finding is about, in one target and cluster.

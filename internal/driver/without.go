@@ -1,0 +1,84 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+// losses says what --without takes from each cluster. To tell what that breaks
+// from what was broken anyway, it judges the same objects on the whole cluster.
+func (d *Driver) losses(deployments []*Deployment, groups []*Group) (losses []result.Loss) {
+	for _, deployment := range deployments {
+		cluster := deployment.Cluster
+		if cluster.Whole == nil {
+			continue
+		}
+		whole, onWhole := *cluster, *deployment
+		whole.Inventory, onWhole.Cluster = cluster.Whole, &whole
+		after := slices.DeleteFunc(slices.Clone(groups), func(group *Group) bool { return group.Cluster != cluster })
+		loss := result.Loss{Cluster: cluster.Name, Without: cluster.Without, Pools: lostPools(cluster.Whole, cluster.Inventory)}
+		// The same objects give the same groups and outcomes, in the same order.
+		for i, before := range d.Judge([]*Deployment{&onWhole}) {
+			for j, was := range before.Pass.Placement.Outcomes {
+				is := after[i].Pass.Placement.Outcomes[j]
+				if effect := worsening(was, is); effect != "" && before.unseen() == "" {
+					loss.Broken = append(loss.Broken, result.Breakage{Before: before.Workload(was), After: after[i].Workload(is), Effect: effect})
+				}
+			}
+		}
+		slices.SortStableFunc(loss.Broken, func(a, b result.Breakage) int { return a.After.Compare(b.After.Subject) })
+		losses = append(losses, loss)
+	}
+	return losses
+}
+
+func lostPools(whole, rest *inventory.Cluster) (lost []result.PoolLoss) {
+	left := map[string][]*inventory.Pool{}
+	for _, pools := range rest.ByName() {
+		left[pools[0].Name] = pools
+	}
+	for _, pools := range whole.ByName() {
+		name := pools[0].Name
+		if slices.Equal(pools, left[name]) {
+			continue
+		}
+		loss := result.PoolLoss{Name: name, Gone: left[name] == nil}
+		if most := inventory.MostNodes(pools); most < inventory.Unbounded {
+			loss.Nodes = most - inventory.MostNodes(left[name])
+		}
+		lost = append(lost, loss)
+	}
+	return lost
+}
+
+// From good to bad. A DaemonSet with no nodes runs nowhere, but leaves no pod waiting.
+var (
+	verdictOrder = []result.Verdict{result.Schedulable, result.Unknown, result.AtRisk, result.NoNodes, result.Pending, result.Rejected}
+	rolloutOrder = []result.Rollout{result.RolloutOK, result.RolloutUnknown, result.RolloutAtRisk, result.RolloutStuck}
+)
+
+// worsening says how a workload fares worse than it did, or is empty.
+func worsening(was, is *placement.Outcome) string {
+	switch {
+	case slices.Index(verdictOrder, is.Verdict) > slices.Index(verdictOrder, was.Verdict):
+		if is.Verdict == result.Pending {
+			return fmt.Sprintf("goes from %s to pending, with %d of %d placed", was.Verdict, is.Placed, is.Wanted)
+		}
+		return fmt.Sprintf("goes from %s to %s", was.Verdict, is.Verdict)
+	case is.Verdict == result.Pending && was.Verdict == result.Pending && is.Wanted-is.Placed > was.Wanted-was.Placed:
+		return fmt.Sprintf("was pending with %d of %d placed, and now has %d", was.Placed, was.Wanted, is.Placed)
+	case was.Rollout != "" && slices.Index(rolloutOrder, is.Rollout) > slices.Index(rolloutOrder, was.Rollout):
+		return fmt.Sprintf("has its rollout go from %s to %s", was.Rollout, is.Rollout)
+	case is.Verdict != result.Schedulable || was.Verdict != result.Schedulable:
+		return ""
+	case is.Ceiling != nil && was.Ceiling == nil:
+		return "can no longer reach its autoscaler's maximum"
+	case is.Cause.Kind != placement.NoCause && was.Cause.Kind == placement.NoCause:
+		return "has no replicas, and could no longer place one"
+	}
+	return ""
+}
