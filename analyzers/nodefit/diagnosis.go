@@ -89,7 +89,7 @@ func (e examiner) diagnose(pod *fit.Pod) diagnosis {
 	}
 	found.notes = append(poolNotes(reasons), found.notes...)
 	if found.pool == nil && len(reasons) > 0 {
-		found.pool = []analysis.Related{atPool(reasons[0].pool, reasons[0].text)}
+		found.pool = []analysis.Related{declared(reasons[0].pool)}
 	}
 	return found
 }
@@ -151,7 +151,7 @@ func poolWith(pools []*inventory.Pool, cores []core, meant string) []analysis.Re
 	for _, pool := range pools {
 		for _, each := range cores {
 			if offered, ok := pool.Offers(each[0].Key); ok && slices.Contains(offered.Values, meant) {
-				return []analysis.Related{atPool(pool, "has "+each[0].Key+"="+meant)}
+				return []analysis.Related{declared(pool)}
 			}
 		}
 		if _, ok := pool.Offers(meant); ok {

@@ -73,6 +73,11 @@ func atPool(pool *inventory.Pool, text string) analysis.Related {
 	return analysis.Related{At: analysis.AtSpan(pool.Span), Text: pool.Name + ": " + text}
 }
 
+// declared is atPool where a note already says what the pool has.
+func declared(pool *inventory.Pool) analysis.Related {
+	return analysis.Related{At: analysis.AtSpan(pool.Span), Text: pool.Name + " is declared at"}
+}
+
 // explain returns the reason for each result that is a miss.
 func explain(results []fit.Result) []poolReason {
 	var reasons []poolReason

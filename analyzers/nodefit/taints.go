@@ -55,7 +55,7 @@ func (e examiner) diagnoseTaints(spec *corev1.PodSpec, results []fit.Result) dia
 }
 
 func atTaint(pool *inventory.Pool, taint corev1.Taint) []analysis.Related {
-	return []analysis.Related{atPool(pool, "has the taint "+taint.ToString())}
+	return []analysis.Related{declared(pool)}
 }
 
 // taintCause names a taint that all the pools share, or else one of each.

@@ -3,6 +3,7 @@ package driver
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 
 	"github.com/schedlint/schedlint/internal/cache"
 	"github.com/schedlint/schedlint/internal/render"
@@ -89,7 +90,7 @@ func identity(value any) string {
 func (d *Driver) do(target render.Target, queries []render.Query) (reply, error) {
 	env := d.plan.Env
 	job := request{Scope: env.Tree.Scope, WorkingFolder: env.WorkingFolder, Remotes: env.Remotes, Target: target, Queries: queries}
-	if isHarmless(target) {
+	if d.isHarmless(target) {
 		return new(renderer).answer(job), nil
 	}
 	store := d.cache
@@ -110,16 +111,18 @@ func (d *Driver) do(target render.Target, queries []render.Query) (reply, error)
 	return answer, err
 }
 
-// isHarmless reports a small plain file. Our own reader bounds what that can
-// cost, and reads it in less time than a worker takes to start.
-func isHarmless(target render.Target) bool {
+var anchor = regexp.MustCompile(`&[\w-]`)
+
+// isHarmless reports a small plain file with no anchor, which cannot grow as it
+// is read. That takes less time than a worker takes to start.
+func (d *Driver) isHarmless(target render.Target) bool {
 	const small = 256 << 10
 	if target.Kind != render.Manifests {
 		return false
 	}
-	if target.Path == source.Stdin {
-		return len(target.Stdin) <= small
+	if info, err := os.Stat(target.Path); err == nil && info.Size() > small {
+		return false
 	}
-	info, err := os.Stat(target.Path)
-	return err != nil || info.Size() <= small
+	text := d.texts.Content(target.Path)
+	return len(text) <= small && !anchor.Match(text)
 }

@@ -26,6 +26,8 @@ func (p *Plan) chooseTargets(request Request) {
 	for _, path := range paths {
 		found = append(found, p.search(path)...)
 	}
+	own := p.ownFiles(request, configured)
+	found = slices.DeleteFunc(found, func(target render.Target) bool { return target.Found && own[target.Path] })
 	for _, cluster := range p.Clusters {
 		targets, known := configured[cluster.Name]
 		if !cluster.declared {
@@ -40,6 +42,34 @@ func (p *Plan) chooseTargets(request Request) {
 			cluster.Targets = append(cluster.Targets, p.withFlags(target, cluster, request))
 		}
 	}
+}
+
+// ownFiles are those that set the run up. A search meets them, but they are
+// neither checked nor skipped.
+func (p *Plan) ownFiles(request Request, configured map[string][]Target) map[string]bool {
+	own := map[string]bool{p.Config.Abs(config.FileName): true, p.Config.Abs(p.Config.Baseline): true}
+	for _, path := range slices.Concat(request.Helm.ValueFiles, request.OtherPaths, []string{request.Config}) {
+		own[p.Abs(path)] = true
+	}
+	for _, targets := range configured {
+		for _, target := range targets {
+			for _, path := range target.Helm.ValueFiles {
+				own[path] = true
+			}
+		}
+	}
+	for _, cluster := range p.Clusters {
+		if cluster.Inventory == nil {
+			continue
+		}
+		for _, pool := range cluster.Inventory.Pools {
+			own[pool.Span.File] = true
+		}
+		for _, object := range cluster.Inventory.Objects { // these may be workloads to check
+			own[object.Origin.File] = false
+		}
+	}
+	return own
 }
 
 // within returns a cluster's own targets below paths, and what was found there
@@ -72,11 +102,7 @@ func (p *Plan) search(path string) []render.Target {
 	}
 	targets, skipped, err := discover.Search(p.Env.Tree, path)
 	p.Fail(err, source.Span{})
-	for _, skip := range skipped {
-		if !slices.Contains(p.Skipped, skip) {
-			p.Skipped = append(p.Skipped, skip)
-		}
-	}
+	p.Skipped = append(p.Skipped, skipped...)
 	return slices.DeleteFunc(targets, func(target render.Target) bool {
 		excluded := target.Found && p.excluded(target.Path)
 		if excluded {

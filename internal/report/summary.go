@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/words"
 )
 
 // summary is what a run checked, and what it did not and why.
@@ -26,7 +27,7 @@ func summarize(run *result.Result) summary {
 // Coverage says in a sentence what a run checked. The details give the verdicts
 // per cluster, what --without breaks, and what was not checked.
 func Coverage(run *result.Result) (headline string, details []string) {
-	headline = fmt.Sprintf("Checked %s in %s", count(countWorkloads(run), "workload"), describeTargets(run.Targets))
+	headline = fmt.Sprintf("Checked %s in %s", words.Count(countWorkloads(run), "workload"), describeTargets(run.Targets))
 	if len(run.Clusters) == 0 {
 		headline += " with no inventory"
 	} else {
@@ -77,7 +78,7 @@ func describeTargets(targets []result.Target) string {
 		noun string
 	}{{render.Helm, "chart"}, {render.Kustomize, "overlay"}, {render.GitOps, "release"}, {render.Manifests, "file"}} {
 		if n := perKind[each.kind]; n > 0 {
-			parts = append(parts, count(n, each.noun))
+			parts = append(parts, words.Count(n, each.noun))
 		}
 	}
 	return cmp.Or(list(parts), "0 files")
@@ -115,7 +116,7 @@ func describeVerdicts(workloads []result.Workload) string {
 	clauses := []string{strings.Join(parts, ", ")}
 	for _, rollout := range []result.Rollout{result.RolloutStuck, result.RolloutAtRisk, result.RolloutUnknown} {
 		if n := rollouts[rollout]; n > 0 {
-			clauses = append(clauses, fmt.Sprintf("%s %s", count(n, "rollout"), rollout))
+			clauses = append(clauses, fmt.Sprintf("%s %s", words.Count(n, "rollout"), rollout))
 		}
 	}
 	return strings.Join(clauses, "; ")
@@ -131,9 +132,9 @@ func countLevels(findings []result.Finding) map[result.Level]int {
 
 func describeLevels(findings []result.Finding) string {
 	levels := countLevels(findings)
-	text := count(levels[result.Error], "error") + ", " + count(levels[result.Warning], "warning")
+	text := words.Count(levels[result.Error], "error") + ", " + words.Count(levels[result.Warning], "warning")
 	if notes := levels[result.Note]; notes > 0 {
-		text += ", " + count(notes, "note")
+		text += ", " + words.Count(notes, "note")
 	}
 	return text
 }
@@ -147,7 +148,7 @@ func gaps(run *result.Result) []string {
 		}
 	}
 	if failed = distinct(failed); len(failed) > 0 {
-		lines = append(lines, fmt.Sprintf("Not checked: %s did not render in full (%s).", count(len(failed), "target"), list(failed)))
+		lines = append(lines, fmt.Sprintf("Not checked: %s did not render in full (%s).", words.Count(len(failed), "target"), list(failed)))
 	}
 	unknown, skipped := map[string][]string{}, map[string][]string{}
 	for _, workload := range run.Workloads {
@@ -182,7 +183,7 @@ func byReason(heading string, names map[string][]string) []string {
 	var lines []string
 	for i, reason := range reasons {
 		if i == maxReasons {
-			return append(lines, fmt.Sprintf("%s for %s; --format json lists them all.", heading, count(len(reasons)-i, "more reason")))
+			return append(lines, fmt.Sprintf("%s for %s; --format json lists them all.", heading, words.Count(len(reasons)-i, "more reason")))
 		}
 		lines = append(lines, fmt.Sprintf("%s: %s (%s).", heading, strings.TrimSuffix(reason, "."), list(distinct(names[reason]))))
 	}
@@ -192,10 +193,10 @@ func byReason(heading string, names map[string][]string) []string {
 func leftOut(run *result.Result) []string {
 	var parts []string
 	if run.Suppressed > 0 {
-		parts = append(parts, count(run.Suppressed, "suppressed finding"))
+		parts = append(parts, words.Count(run.Suppressed, "suppressed finding"))
 	}
 	if run.Baselined > 0 {
-		parts = append(parts, count(run.Baselined, "finding")+" in the baseline")
+		parts = append(parts, words.Count(run.Baselined, "finding")+" in the baseline")
 	}
 	if len(parts) == 0 {
 		return nil

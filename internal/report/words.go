@@ -8,30 +8,14 @@ import (
 
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/words"
 )
 
 // maxListed is how many names a sentence gives before it only counts them.
 const maxListed = 5
 
-// count spells "1 chart" and "2 charts".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // list spells "a, b and c", or "a, b, c, d, e and 7 more".
-func list(names []string) string {
-	if len(names) > maxListed+1 {
-		names = append(names[:maxListed:maxListed], fmt.Sprintf("%d more", len(names)-maxListed))
-	}
-	last := len(names) - 1
-	if last < 1 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
-}
+func list(names []string) string { return words.List(names, maxListed) }
 
 // shorten cuts text to at most limit characters.
 func shorten(text string, limit int) string {

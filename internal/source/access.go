@@ -24,6 +24,7 @@ const (
 	resolveOperation operation = iota
 	statOperation
 	readFileOperation
+	readGitConfigOperation
 	readDirOperation
 )
 
@@ -62,8 +63,8 @@ func (t *Tree) Confirms(access Access) bool {
 			_, _ = t.Resolve(path)
 		case statOperation:
 			t.Stat(path)
-		case readFileOperation:
-			_, _ = t.ReadFile(path)
+		case readFileOperation, readGitConfigOperation:
+			_, _ = t.read(access.Question)
 		case readDirOperation:
 			_, _ = t.ReadDir(path)
 		}

@@ -12,11 +12,14 @@ type guard struct {
 	anchored    map[*yaml.Node]extent
 }
 
-type extent struct{ nodes, depth int }
+type extent struct {
+	nodes, depth int
+	bytes        int64
+}
 
 func (g *guard) measure(node *yaml.Node, level int) (extent, error) {
 	node.Line += g.linesBefore
-	size := extent{nodes: 1, depth: 1}
+	size := extent{nodes: 1, depth: 1, bytes: int64(len(node.Value))}
 	if node.Kind == yaml.AliasNode {
 		var finished bool
 		if size, finished = g.anchored[node.Alias]; !finished {
@@ -34,7 +37,10 @@ func (g *guard) measure(node *yaml.Node, level int) (extent, error) {
 		if err != nil {
 			return size, err
 		}
-		size = extent{nodes: size.nodes + inner.nodes, depth: max(size.depth, inner.depth+1)}
+		size = extent{nodes: size.nodes + inner.nodes, depth: max(size.depth, inner.depth+1), bytes: size.bytes + inner.bytes}
+		if size.bytes > g.limits.OutputSize {
+			return size, g.refuse(child, "a document has more than %d bytes with aliases expanded (limits.outputSize)", g.limits.OutputSize)
+		}
 		if size.nodes > g.limits.DocumentNodes {
 			return size, g.refuse(child, "a document has more than %d nodes with aliases expanded (limits.documentNodes)", g.limits.DocumentNodes)
 		}

@@ -94,12 +94,23 @@ func (t *Tree) Stat(path string) (kind Kind) {
 }
 
 // ReadFile returns the bytes of a regular file.
-func (t *Tree) ReadFile(path string) (data []byte, err error) {
-	defer func() { t.journal.record(question{readFileOperation, path}, data, err) }()
+func (t *Tree) ReadFile(path string) ([]byte, error) { return t.read(question{readFileOperation, path}) }
+
+// ReadGitConfig returns the config of the repository at top. ReadFile refuses
+// all of git's own folder, since a CI checkout keeps its token there.
+func (t *Tree) ReadGitConfig(top string) ([]byte, error) {
+	return t.read(question{readGitConfigOperation, filepath.Join(top, ".git", "config")})
+}
+
+func (t *Tree) read(asked question) (data []byte, err error) {
+	defer func() { t.journal.record(asked, data, err) }()
+	path := asked.Path
 	resolved, info, err := t.resolve(path)
 	switch {
 	case err != nil:
 		return nil, err
+	case asked.Operation == readFileOperation && strings.Contains(strings.ToLower(filepath.ToSlash(resolved)), "/.git/"):
+		return nil, t.failure(path, errors.New("is in git's own folder, so it is not read"))
 	case !info.Mode().IsRegular():
 		return nil, t.failure(path, errors.New("is not a regular file"))
 	case info.Size() > t.Limits.FileSize:

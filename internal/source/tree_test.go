@@ -36,6 +36,20 @@ func TestTreeStaysInsideItsRoots(t *testing.T) {
 	}
 }
 
+func TestOnlyReadGitConfigReadsGitsFolder(t *testing.T) {
+	tree := source.NewTree(newScope(t))
+	git := filepath.Join(tree.Base, ".git")
+	if err := errors.Join(os.Mkdir(git, 0o755), os.WriteFile(git+"/config", []byte("token"), 0o644), os.Symlink(".git/config", tree.Base+"/values.yaml")); err != nil {
+		t.Fatal(err)
+	}
+	if data, err := tree.ReadFile(tree.Base + "/values.yaml"); data != nil || err == nil {
+		t.Errorf("through a link: got %q, %v", data, err)
+	}
+	if data, err := tree.ReadGitConfig(tree.Base); string(data) != "token" {
+		t.Errorf("got %q, %v", data, err)
+	}
+}
+
 func TestAccessesNoticeEveryChange(t *testing.T) {
 	for name, change := range map[string]func(root string) error{
 		"nothing":             func(string) error { return nil },

@@ -82,14 +82,15 @@ func TestDocumentsKeepTheirLines(t *testing.T) {
 
 func TestBadYAMLNamesItsLineAndHidesNothing(t *testing.T) {
 	for text, want := range map[string]string{
-		"a: 1\n---\nb: 1\nc: d: e\n":  "f:4: not valid YAML",
-		"a: 1\n...\nb: 1\n":           "kubectl silently drops it",
-		"a: 1\n---\nb: &b [*b]\n":     "f:3: the anchor",
-		"a: 1\n---\n[1, 2, 3, 4, 5]":  "f:3: a document has more than 5 nodes",
-		"a: 1\n---\n[[[1]]]":          "f:3: nested more than 3 deep",
-		"a: 1\n---\n\n{a: 1, b: 2}\n": "f:4: a map has more than 1 keys",
+		"a: 1\n---\nb: 1\nc: d: e\n":        "f:4: not valid YAML",
+		"a: 1\n...\nb: 1\n":                 "kubectl silently drops it",
+		"a: 1\n---\nb: &b [*b]\n":           "f:3: the anchor",
+		"a: 1\n---\n[1, 2, 3, 4, 5]":        "f:3: a document has more than 5 nodes",
+		"a: 1\n---\n[&a long-text, *a, *a]": "f:3: a document has more than 20 bytes",
+		"a: 1\n---\n[[[1]]]":                "f:3: nested more than 3 deep",
+		"a: 1\n---\n\n{a: 1, b: 2}\n":       "f:4: a map has more than 1 keys",
 	} {
-		documents, err := source.ParseYAML("f", []byte(text), source.Limits{DocumentNodes: 5, DocumentDepth: 3, MapKeys: 1})
+		documents, err := source.ParseYAML("f", []byte(text), source.Limits{DocumentNodes: 5, DocumentDepth: 3, MapKeys: 1, OutputSize: 20})
 		if len(documents) != 1 || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %d documents and %v; want 1 and %q", text, len(documents), err, want)
 		}
@@ -123,7 +124,7 @@ func TestLocate(t *testing.T) {
 func FuzzParsedYAMLGivesValidJSON(f *testing.F) {
 	f.Add("a: &a {b: [1, yes, 1.5]}\nc: {<<: *a}\n---\n{\"a\": \"\\u00e9\"}")
 	f.Fuzz(func(t *testing.T, text string) {
-		documents, _ := source.ParseYAML("f", []byte(text), source.Limits{DocumentNodes: 10_000, DocumentDepth: 50, MapKeys: 100})
+		documents, _ := source.ParseYAML("f", []byte(text), source.Limits{DocumentNodes: 10_000, DocumentDepth: 50, MapKeys: 100, OutputSize: 1 << 20})
 		for _, document := range documents {
 			document.Locate(source.Keys("a", "b").Index(1), source.Value)
 			if encoded, err := document.JSON(); err == nil && !json.Valid(encoded) {

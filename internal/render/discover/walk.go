@@ -80,7 +80,6 @@ func (s *search) meet(folder place, entry source.Entry, ignored ignores) {
 	}
 	switch at := folder.child(entry.Name); {
 	case entry.Name == ".git":
-		s.skip(at.path, "git's own folder")
 	case ignored.match(at.path, mayBeFolder):
 		s.skip(at.path, "ignored by "+ignoreFile)
 	case entry.Kind == source.Missing:

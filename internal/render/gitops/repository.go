@@ -112,7 +112,7 @@ func (j *job) isGitRoot(folder string) bool {
 
 // gitRemotes returns the normal URLs in a repository's own git config.
 func (j *job) gitRemotes(top string) (urls []string) {
-	config, _ := j.env.Tree.ReadFile(filepath.Join(top, ".git", "config"))
+	config, _ := j.env.Tree.ReadGitConfig(top)
 	inRemote := false
 	for line := range strings.Lines(string(config)) {
 		key, value, _ := strings.Cut(line, "=")
