@@ -25,17 +25,6 @@ var DeprecatedNodeLabel = &analysis.Analyzer{
 	ID: "deprecated-node-label", Level: result.Warning, Page: deprecatedNodeLabelPage, Run: runDeprecatedNodeLabel,
 }
 
-const master = "node-role.kubernetes.io/master"
-
-var successors = map[string]string{
-	"beta.kubernetes.io/os":             corev1.LabelOSStable,
-	"beta.kubernetes.io/arch":           corev1.LabelArchStable,
-	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
-	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
-	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
-	master:                              "node-role.kubernetes.io/control-plane",
-}
-
 // keyUse is one place where a node's label or taint is named.
 type keyUse struct {
 	key  string
@@ -57,7 +46,7 @@ func runDeprecatedNodeLabel(pass *analysis.Pass) {
 			}
 		}
 		for _, use := range masterTolerations(&w.Pod.Spec) {
-			stillNeeded := anyPool(pass, hasTaint(master)) && !anyPool(pass, hasTaint(successors[master]))
+			stillNeeded := anyPool(pass, hasTaint(inventory.MasterRole)) && !anyPool(pass, hasTaint(inventory.Successor(inventory.MasterRole)))
 			if cause != placement.UntoleratedTaint && !stillNeeded && analysis.InPod(w, use.path).Object == w.Object {
 				report(use, "taint")
 			}
@@ -73,9 +62,9 @@ func runDeprecatedNodeLabel(pass *analysis.Pass) {
 func deprecated(subject, what string, use keyUse, at analysis.Site) analysis.Diagnostic {
 	at.Part = use.part
 	return analysis.Diagnostic{
-		Message: fmt.Sprintf("%s names the deprecated %s %s; its successor is %s", subject, what, use.key, successors[use.key]),
+		Message: fmt.Sprintf("%s names the deprecated %s %s; its successor is %s", subject, what, use.key, inventory.Successor(use.key)),
 		At:      at,
-		Edit:    &analysis.Edit{Old: use.key, New: successors[use.key]},
+		Edit:    &analysis.Edit{Old: use.key, New: inventory.Successor(use.key)},
 	}
 }
 
@@ -83,8 +72,8 @@ func deprecated(subject, what string, use keyUse, at analysis.Site) analysis.Dia
 func uncovered(uses []keyUse) []keyUse {
 	var found []keyUse
 	for _, use := range uses {
-		successor, isOld := successors[use.key]
-		if isOld && !slices.ContainsFunc(uses, func(other keyUse) bool { return other.key == successor }) {
+		successor := inventory.Successor(use.key)
+		if successor != "" && !slices.ContainsFunc(uses, func(other keyUse) bool { return other.key == successor }) {
 			found = append(found, use)
 		}
 	}
@@ -128,9 +117,9 @@ func masterTolerations(spec *corev1.PodSpec) []keyUse {
 	var uses []keyUse
 	for i, toleration := range spec.Tolerations {
 		switch {
-		case toleration.Key == master:
-			uses = append(uses, keyUse{key: master, path: source.Keys("tolerations").Index(i).Key("key")})
-		case toleration.Key == successors[master] || toleration.Key == "" && toleration.Effect != corev1.TaintEffectNoExecute:
+		case toleration.Key == inventory.MasterRole:
+			uses = append(uses, keyUse{key: inventory.MasterRole, path: source.Keys("tolerations").Index(i).Key("key")})
+		case toleration.Key == inventory.Successor(inventory.MasterRole) || toleration.Key == "" && toleration.Effect != corev1.TaintEffectNoExecute:
 			return nil
 		}
 	}

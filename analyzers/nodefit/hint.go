@@ -78,15 +78,6 @@ func newVocabulary(cluster *inventory.Cluster) vocabulary {
 
 func (v vocabulary) keys() []string { return slices.Sorted(maps.Keys(v.values())) }
 
-// successors are the keys that replaced ones which nodes no longer have.
-var successors = map[string]string{
-	"node-role.kubernetes.io/master":    "node-role.kubernetes.io/control-plane",
-	"karpenter.sh/provisioner-name":     "karpenter.sh/nodepool",
-	corev1.LabelFailureDomainBetaZone:   corev1.LabelTopologyZone,
-	corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion,
-	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
-}
-
 // nearestKey also looks among the keys that are open without a wildcard.
 func (v vocabulary) nearestKey(key string) (string, bool) {
 	keys := v.keys()
@@ -97,7 +88,7 @@ func (v vocabulary) nearestKey(key string) (string, bool) {
 			}
 		}
 	}
-	if successor := successors[key]; slices.Contains(keys, successor) {
+	if successor := inventory.Successor(key); slices.Contains(keys, successor) {
 		return successor, true
 	}
 	return suggest.Label(key, keys)

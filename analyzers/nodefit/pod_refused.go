@@ -2,6 +2,7 @@ package nodefit
 
 import (
 	_ "embed"
+	"cmp"
 	"fmt"
 
 	"github.com/schedlint/schedlint/internal/analysis"
@@ -44,21 +45,10 @@ func runPodRefused(pass *analysis.Pass) {
 }
 
 func refusedByAdmission(outcome *placement.Outcome, fault validate.Fault) analysis.Diagnostic {
-	w := outcome.Workload
-	diagnostic := analysis.Diagnostic{
-		Level:   outcome.Level(),
-		Message: fmt.Sprintf("%s: %s", w, fault.Message),
-		At:      analysis.Site{Object: w.Object, Path: fault.Path, Part: fault.Part},
-	}
-	if fault.Doubtful {
-		diagnostic.Level = result.Warning
-	}
+	diagnostic := analysis.OfFault(outcome.Workload.Object, fault)
+	diagnostic.Level = cmp.Or(diagnostic.Level, outcome.Level())
 	if fault.Meant != "" {
 		diagnostic.Label = fmt.Sprintf("did you mean %q?", fault.Meant)
-		diagnostic.Edit = &analysis.Edit{Old: fault.Written, New: fault.Meant, Safe: fault.Certain}
-	}
-	if fault.By != nil {
-		diagnostic.Related = []analysis.Related{{At: analysis.Site{Object: fault.By, Path: fault.ByPath}, Text: "refused by " + fault.By.String()}}
 	}
 	return diagnostic
 }

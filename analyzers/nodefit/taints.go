@@ -33,13 +33,13 @@ func (e examiner) diagnoseTaints(spec *corev1.PodSpec, results []fit.Result) dia
 	for _, pool := range pools {
 		for _, taint := range fit.Untolerated(spec, pool) {
 			if slip, ok := e.slipInTolerations(spec.Tolerations, taint); ok {
-				found.at, found.pool = slip, atTaint(pool, taint)
+				found.at, found.pool = slip, []analysis.Related{declared(pool)}
 				return found
 			}
 		}
 	}
 	taints := fit.Untolerated(spec, pools[0])
-	found.at, found.pool = hint{path: source.Keys("tolerations"), part: source.Key}, atTaint(pools[0], taints[0])
+	found.at, found.pool = hint{path: source.Keys("tolerations"), part: source.Key}, []analysis.Related{declared(pools[0])}
 	var additions []string
 	for _, taint := range taints {
 		if taint.MatchTaint(&fit.CordonTaint) {
@@ -52,10 +52,6 @@ func (e examiner) diagnoseTaints(spec *corev1.PodSpec, results []fit.Result) dia
 		found.at.label = "add to tolerations: " + strings.Join(additions, ", ")
 	}
 	return found
-}
-
-func atTaint(pool *inventory.Pool, taint corev1.Taint) []analysis.Related {
-	return []analysis.Related{declared(pool)}
 }
 
 // taintCause names a taint that all the pools share, or else one of each.

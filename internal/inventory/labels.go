@@ -32,6 +32,22 @@ func currentKey(key string) string {
 	return key
 }
 
+// MasterRole is the label and taint that control-plane nodes once had.
+const MasterRole = "node-role.kubernetes.io/master"
+
+// Successor returns the key that replaced a deprecated one, and "" for any other.
+func Successor(key string) string {
+	switch {
+	case key == MasterRole:
+		return "node-role.kubernetes.io/control-plane"
+	case key == "karpenter.sh/provisioner-name":
+		return "karpenter.sh/nodepool"
+	case IsOlderKey(key):
+		return currentKey(key)
+	}
+	return ""
+}
+
 // IsOlderKey reports whether the key is the beta twin of a well-known label.
 func IsOlderKey(key string) bool { return currentKey(key) != key }
 

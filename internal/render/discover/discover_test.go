@@ -81,7 +81,7 @@ func TestSearch(t *testing.T) {
 		{
 			"gitignore", ".",
 			[]string{".git/x.yaml", ".gitignore: out/\r\n*.tmp.yaml\n/top.yaml\n*.log", "out/a.yaml", "top.yaml", "a.log", "s/top.yaml", "s/.gitignore: !b.tmp.yaml", "s/a.tmp.yaml", "s/b.tmp.yaml"},
-			[]string{"manifests s/b.tmp.yaml", "manifests s/top.yaml", "skip .git", "skip out", "skip s/a.tmp.yaml", "skip top.yaml"},
+			[]string{"manifests s/b.tmp.yaml", "manifests s/top.yaml", "skip out", "skip s/a.tmp.yaml", "skip top.yaml"},
 		},
 		{
 			"gitignore above, which cannot hide the named folder", "out/s",

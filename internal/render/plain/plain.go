@@ -46,9 +46,6 @@ func readSection(target render.Target, section source.Section, limits source.Lim
 	var stream manifest.Stream
 	document, err := section.Parse(target.Path, limits)
 	if document.Root != nil {
-		if target.Found && isPatch(document) {
-			return skip("a patch, not a whole object")
-		}
 		err = errors.Join(err, stream.Add(document))
 	}
 	switch {
@@ -56,6 +53,8 @@ func readSection(target render.Target, section source.Section, limits source.Lim
 		return skip("a template of another tool")
 	case err != nil && target.Found && !namesObjectType(section.Text):
 		return skip(notKubernetes)
+	case err == nil && target.Found && document.Root != nil && isPatch(document):
+		return skip("a patch, not a whole object")
 	case len(stream.Foreign) > 0 && namesWorkloadKind(document):
 		err = source.Errorf(document.Span(document.Root), "this object has no apiVersion, so kubectl refuses it")
 	case len(stream.Foreign) > 0:
