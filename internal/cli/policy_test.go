@@ -24,6 +24,8 @@ func TestPolicies(t *testing.T) {
 		"deny":                {main + `deny contains "no"`, 1, []string{"error[policy/deny]: no", "app.yaml:2:", "policy/p.rego:2"}},
 		"warn with a suffix":  {main + `warn_of_it contains "hm"`, 0, []string{"warning[policy/warn_of_it]: hm"}},
 		"two bodies, one set": {main + "deny contains \"no\"\ndeny contains \"no\"\ndeny contains \"never\"", 1, []string{"2 errors"}},
+		"a list":              {main + `violation := [{"msg": "no"}] if input.kind == "Pod"`, 1, []string{"error[policy/violation]: no"}},
+		"one string":          {main + `deny := input.kind`, 2, []string{"policy/p.rego:2", "must be a set"}},
 		"path":                {main + `violation contains {"msg": "no", "path": "spec.nodeSelector.disk"}`, 1, []string{"app.yaml:6:24"}},
 		"path as a list":      {main + `deny contains {"msg": "no", "path": ["spec", "containers", 0, "image"]}`, 1, []string{"app.yaml:5:35"}},
 		"exception":           {main + "deny_it contains \"no\"\nexception contains [\"it\"]", 0, []string{"0 errors"}},

@@ -21,7 +21,7 @@ func placed(err error, fallback source.Span) error {
 	}
 	list, ok := errors.AsType[ast.Errors](err)
 	if !ok {
-		return source.Errorf(fallback, "%v", err)
+		return source.Errors(err, fallback)[0]
 	}
 	var failures []error
 	for _, each := range list {

@@ -53,7 +53,7 @@ func (e *Engine) prepareQueries() error {
 	for i := range e.definitions {
 		each := &e.definitions[i]
 		var err error
-		each.results, err = compile(each.pkg.Append(ast.StringTerm(each.copyName)))
+		each.results, err = compile(each.pkg.Append(ast.StringTerm(each.queried)))
 		if exception := each.pkg.Append(ast.StringTerm("exception")); err == nil && len(e.compiler.GetRules(exception)) > 0 {
 			each.exceptions, err = compile(exception)
 		}
@@ -179,7 +179,11 @@ func (s *scene) query(body ast.Body, each definition) (members []*ast.Term, err 
 		WithVirtualCache(s.cache).WithMetrics(metrics.NoOp()).WithIndexing(true).WithStrictBuiltinErrors(true).
 		Iter(context.Background(), func(bindings topdown.QueryResult) error {
 			members = membersOf(bindings[resultVariable])
-			return nil
+			switch bindings[resultVariable].Value.(type) {
+			case ast.Set, *ast.Array:
+				return nil
+			}
+			return each.notASet()
 		})
 	if err != nil {
 		return nil, placed(err, each.Span)

@@ -41,7 +41,11 @@ type definition struct {
 	// results and exceptions are queries; the second is nil where the package has none.
 	results, exceptions ast.Body
 	pkg                 ast.Ref
-	copyName            string
+	queried             string
+}
+
+func (d definition) notASet() error {
+	return source.Errorf(d.Span, "%s must be a set of messages: write `%[1]s contains msg if …`", d.name)
 }
 
 var reportingRule = regexp.MustCompile(`^(deny|violation|warn)((?:_[a-zA-Z0-9]+)*)$`)
@@ -70,10 +74,10 @@ func (e *Engine) addDefinition(modules map[string]*ast.Module, module *ast.Modul
 		Step: Step{Span: spanOf(rule.Head.Location, source.Span{})},
 		name: match[0], isWarning: match[1] == "warn", waiver: strings.TrimPrefix(match[2], "_"),
 		inPack: !filepath.IsAbs(module.Package.Location.File),
-		pkg:    module.Package.Path, copyName: fmt.Sprintf("__schedlint_%d", len(e.definitions)),
+		pkg:    module.Package.Path, queried: match[0],
 	}
-	if rule.Head.RuleKind() != ast.MultiValue || len(rule.Head.Ref()) > 1 {
-		return source.Errorf(each.Span, "%s must be a set of messages: write `%[1]s contains msg if …`", each.name)
+	if len(rule.Head.Ref()) > 1 || rule.Head.Value != nil && ast.IsScalar(rule.Head.Value.Value) {
+		return each.notASet()
 	}
 	described := mainRule(each)
 	if each.pkg.String() != "data.main" {
@@ -85,9 +89,12 @@ func (e *Engine) addDefinition(modules map[string]*ast.Module, module *ast.Modul
 	if !each.inPack && !slices.ContainsFunc(e.Rules, func(known result.Rule) bool { return known.ID == described.ID }) {
 		e.Rules = append(e.Rules, described)
 	}
-	twin := rule.Copy()
-	twin.Head.Name, twin.Head.Reference, twin.Annotations = ast.Var(each.copyName), ast.Ref{ast.VarTerm(each.copyName)}, nil
-	module.Rules = append(module.Rules, twin)
+	if rule.Head.RuleKind() == ast.MultiValue { // the bodies of `deny := […]` mean nothing apart
+		each.queried = fmt.Sprintf("__schedlint_%d", len(e.definitions))
+		twin := rule.Copy()
+		twin.Head.Name, twin.Head.Reference, twin.Annotations = ast.Var(each.queried), ast.Ref{ast.VarTerm(each.queried)}, nil
+		module.Rules = append(module.Rules, twin)
+	}
 	e.definitions, e.Steps = append(e.definitions, each), append(e.Steps, each.Step)
 	return nil
 }
