@@ -130,7 +130,7 @@ func (t *tracer) sourcesInTemplates(asked *question) (found []*candidate) {
 	return found
 }
 
-// partialSources are the values that may be a part of the text, or that the
+// partialSources are the user's values that may be a part of the text, or that the
 // template line names and may have changed.
 func (t *tracer) partialSources(asked *question) []*candidate {
 	if len(asked.path) > len(asked.inquiry.reached) || isEmptyText(asked.text) {
@@ -138,7 +138,9 @@ func (t *tracer) partialSources(asked *question) []*candidate {
 	}
 	named := asked.namedOnLine()
 	found := t.valuesWhere(asked, func(l leaf) bool {
-		part := len(l.text) > 1 && strings.Contains(strings.ToLower(asked.text), strings.ToLower(l.text))
+		// Many a default is part of a generated name, and trying them all costs renders.
+		given := l.set.chart != t.templates[asked.inquiry.object.template].owner.chartSource && (l.set.chart == nil || l.set.chart == t.root)
+		part := given && len(l.text) > 1 && strings.Contains(strings.ToLower(asked.text), strings.ToLower(l.text))
 		return (part || named(l)) && !l.isBoolean() && !isEmptyText(l.text) && !asked.matches(l)
 	})
 	for _, each := range found {

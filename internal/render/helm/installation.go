@@ -53,12 +53,14 @@ func (in *installation) render() (rendering render.Rendering) {
 		return rendering
 	}
 	rendering.Problems = in.actual.absences()
+	// The schema is being compiled meanwhile. Its verdict still comes first, as in Helm.
+	var err error
+	in.files, err = in.executeWhatCan()
 	// Values may well break the schema for want of an absent chart's defaults.
 	if len(rendering.Problems) == 0 && !in.release.SkipSchema && !in.checkSchemas(&rendering.Output) {
 		return rendering
 	}
-	var err error
-	if in.files, err = in.executeWhatCan(); err != nil {
+	if err != nil {
 		rendering.Fail(err, in.home(in.root).Span)
 		return rendering
 	}
