@@ -42,9 +42,10 @@ const (
 
 // TestLive records fresh cases from a real control plane, and compares.
 func TestLive(t *testing.T) {
-	// An interrupt must still stop the control planes.
+	// An interrupt, or a closed output, must still stop the control planes.
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	signal.Ignore(syscall.SIGPIPE)
 	if *seed == 0 {
 		*seed = 1 + rand.Uint64N(999_999)
 	}

@@ -190,13 +190,25 @@ func (b *builder) tolerationNear(taint corev1.Taint) corev1.Toleration {
 	return t
 }
 
+var cordonTaint = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+
+// cordonNode mostly adds the taint too, as the node controller soon does.
+func (b *builder) cordonNode(n *node) {
+	n.Spec.Unschedulable = true
+	if b.chance(70) {
+		addTaint(n, cordonTaint)
+	}
+}
+
 func cordon(b *builder, a *app) {
 	all := b.chance(50)
 	for _, n := range b.nodes {
-		n.Spec.Unschedulable = all || b.chance(50)
+		if all || b.chance(50) {
+			b.cordonNode(n)
+		}
 	}
 	if b.chance(45) {
-		a.pod.Tolerations = append(a.pod.Tolerations, b.tolerationNear(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}))
+		a.pod.Tolerations = append(a.pod.Tolerations, b.tolerationNear(cordonTaint))
 	}
 }
 

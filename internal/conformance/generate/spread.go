@@ -51,7 +51,7 @@ func spread(b *builder, a *app) {
 		case 0, 1:
 			addTaint(n, corev1.Taint{Key: "node-role.kubernetes.io/control-plane", Effect: b.taintEffect()})
 		case 2:
-			n.Spec.Unschedulable = true
+			b.cordonNode(n)
 		case 3:
 			a.selectNodes("pool", "general")
 		}

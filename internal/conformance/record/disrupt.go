@@ -161,7 +161,15 @@ func (r *run) isCounted(budget *policyv1.PodDisruptionBudget) bool {
 	return healthy == budget.Status.CurrentHealthy
 }
 
-func cordon(spec *corev1.NodeSpec) { spec.Unschedulable = true }
+// cordon also adds the taint that the node controller would, which takes the
+// node out of the spread domains of a constraint that honours taints.
+func cordon(spec *corev1.NodeSpec) {
+	spec.Unschedulable = true
+	taint := corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+	if !slices.Contains(spec.Taints, taint) {
+		spec.Taints = append(spec.Taints, taint)
+	}
+}
 
 func asBefore(*corev1.NodeSpec) {}
 
