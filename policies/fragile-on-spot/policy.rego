@@ -7,7 +7,7 @@ package rules.fragile_on_spot
 import data.lib.schedlint.inventory
 import data.lib.schedlint.pack
 
-deny contains pack.result(w, "nodeSelector", problem) if {
+deny contains pack.result(i, "nodeSelector", problem) if {
 	some i in pack.services
 	w := data.schedlint.workloads[i]
 	reason := fragility(w)

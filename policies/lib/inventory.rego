@@ -1,5 +1,4 @@
-# What the pools are for. These values are worked out once for a whole cluster,
-# so nothing here may read input or data.schedlint.workloads.
+# What the pools are for.
 package lib.schedlint.inventory
 
 import data.lib.schedlint.pack

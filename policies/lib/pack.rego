@@ -25,9 +25,13 @@ parameter(rule, name, fallback) := value if {
 	value := data.schedlint.parameters[rule][name]
 } else := fallback
 
-result(w, field, problem) := {
+# The pack runs on the workloads of many objects at once, so a result says which one it is about.
+result(i, field, problem) := {
 	"msg": sprintf("%s %s/%s%s %s", [w.kind, w.namespace, w.name, part(w.part), problem]),
 	"path": concat(".", [w.path, field]),
+	"workload": i,
+} if {
+	w := data.schedlint.workloads[i]
 }
 
 part("") := ""

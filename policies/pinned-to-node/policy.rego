@@ -6,7 +6,7 @@ package rules.pinned_to_node
 
 import data.lib.schedlint.pack
 
-deny contains pack.result(w, field, "is pinned to a node by its name; label the node and select the label") if {
+deny contains pack.result(i, field, "is pinned to a node by its name; label the node and select the label") if {
 	some i in pack.apps
 	w := data.schedlint.workloads[i]
 	field := pin(w)

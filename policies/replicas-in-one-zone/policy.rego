@@ -6,10 +6,12 @@ package rules.replicas_in_one_zone
 
 import data.lib.schedlint.pack
 
-deny contains pack.result(w, "topologySpreadConstraints", problem(w)) if {
+min_replicas := max([2, pack.parameter("replicas-in-one-zone", "minReplicas", 2)])
+
+deny contains pack.result(i, "topologySpreadConstraints", problem(w)) if {
 	some i in pack.services
 	w := data.schedlint.workloads[i]
-	w.replicas >= max([2, pack.parameter("replicas-in-one-zone", "minReplicas", 2)])
+	w.replicas >= min_replicas
 	not spread(w)
 	several_zones(w)
 }

@@ -6,10 +6,12 @@ package rules.replicas_on_one_node
 
 import data.lib.schedlint.pack
 
-deny contains pack.result(w, "topologySpreadConstraints", problem) if {
+min_replicas := max([2, pack.parameter("replicas-on-one-node", "minReplicas", 2)])
+
+deny contains pack.result(i, "topologySpreadConstraints", problem) if {
 	some i in pack.services
 	w := data.schedlint.workloads[i]
-	w.replicas >= max([2, pack.parameter("replicas-on-one-node", "minReplicas", 2)])
+	w.replicas >= min_replicas
 	not spread(w)
 	problem := sprintf("can have all %d replicas on one node; spread them over kubernetes.io/hostname", [w.replicas])
 }

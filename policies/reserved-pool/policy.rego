@@ -6,7 +6,7 @@ package rules.reserved_pool
 
 import data.lib.schedlint.pack
 
-deny contains pack.result(w, "tolerations", sprintf("can land on the pool %s, which is reserved for others", [name])) if {
+deny contains pack.result(i, "tolerations", sprintf("can land on the pool %s, which is reserved for others", [name])) if {
 	some name, reservation in data.schedlint.parameters["reserved-pool"].pools
 	some i in pack.apps
 	w := data.schedlint.workloads[i]

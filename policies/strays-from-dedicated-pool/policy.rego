@@ -7,9 +7,11 @@ package rules.strays_from_dedicated_pool
 import data.lib.schedlint.inventory
 import data.lib.schedlint.pack
 
-deny contains pack.result(w, "nodeSelector", problem) if {
+deny contains pack.result(i, "nodeSelector", problem) if {
+	count(inventory.dedications) > 0
 	some i in pack.apps
 	w := data.schedlint.workloads[i]
+	count(w.pools) > 1
 	elsewhere := {name | some name in w.pools; not inventory.dedications[name]}
 	count(elsewhere) > 0
 	dedicated := {name | some name in w.pools; names_taint(w, inventory.dedications[name])}

@@ -6,7 +6,7 @@ package rules.tolerates_every_taint
 
 import data.lib.schedlint.pack
 
-deny contains pack.result(w, sprintf("tolerations[%d]", [position]), problem) if {
+deny contains pack.result(i, sprintf("tolerations[%d]", [position]), problem) if {
 	some i in pack.apps
 	w := data.schedlint.workloads[i]
 	some position, toleration in w.spec.tolerations

@@ -7,7 +7,8 @@ package rules.wastes_accelerator
 import data.lib.schedlint.inventory
 import data.lib.schedlint.pack
 
-deny contains pack.result(w, "tolerations", problem) if {
+deny contains pack.result(i, "tolerations", problem) if {
+	count(inventory.accelerated) > 0
 	some i in pack.apps
 	w := data.schedlint.workloads[i]
 	reached := {name | some name in w.pools; name in inventory.accelerated}
