@@ -1,6 +1,9 @@
 package discover
 
 import (
+	"archive/tar"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,6 +37,17 @@ func write(t testing.TB, entries ...string) *source.Tree {
 	return source.NewTree(source.Scope{Base: root, Roots: []string{root}, Limits: source.DefaultLimits()})
 }
 
+// archive returns a .tgz that holds one empty file.
+func archive(name string) string {
+	var packed strings.Builder
+	zipper := gzip.NewWriter(&packed)
+	files := tar.NewWriter(zipper)
+	if err := errors.Join(files.WriteHeader(&tar.Header{Name: name}), files.Close(), zipper.Close()); err != nil {
+		panic(err)
+	}
+	return packed.String()
+}
+
 func TestSearch(t *testing.T) {
 	for _, test := range []struct {
 		name, path    string
@@ -47,8 +61,8 @@ func TestSearch(t *testing.T) {
 		{"a named file of any name", "out.txt", []string{"out.txt"}, []string{"named manifests out.txt"}},
 		{
 			"charts and loose files", ".",
-			[]string{"c/Chart.yaml", "c/values.yaml", "c/charts/sub/Chart.yaml", "c/charts/d.tgz", "e.tgz", "a.yaml", "b/x.YML", "b/y.json", "README.md"},
-			[]string{"manifests a.yaml", "manifests b/x.YML", "manifests b/y.json", "helm c", "helm e.tgz"},
+			[]string{"c/Chart.yaml", "c/values.yaml", "c/charts/sub/Chart.yaml", "c/charts/d.tgz", "e.tgz: " + archive("e/Chart.yaml"), "f.tgz: " + archive("f/notes.txt"), "g.tgz", "a.yaml", "b/x.YML", "b/y.json", "README.md"},
+			[]string{"manifests a.yaml", "manifests b/x.YML", "manifests b/y.json", "helm c", "helm e.tgz", "skip f.tgz", "skip g.tgz"},
 		},
 		{
 			"only roots", ".",

@@ -98,6 +98,8 @@ func (s *search) visit(at place, kind source.Kind, ignored ignores) {
 	case s.seen[at.real]:
 	case kind == source.Folder:
 		s.walk(at, ignored)
+	case isArchive(at.path) && !holdsChart(s.tree, at.path):
+		s.skip(at.path, "an archive in which no chart was found")
 	default:
 		s.seen[at.real] = true
 		s.candidates = append(s.candidates, candidate{at, kindOfFile(at.path)})
