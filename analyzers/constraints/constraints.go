@@ -10,6 +10,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/placement/volumes"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/source"
@@ -38,9 +40,24 @@ func choosers(pass *analysis.Pass) []chooser {
 	}
 	for _, volume := range renderedVolumes(pass) {
 		site := func(path source.Path) analysis.Site { return analysis.Site{Object: volume.Object, Path: path} }
-		all = append(all, chooser{volume.Object, volume.Object.String(), selector.Judge(nil, selector.VolumeTerms(volume.Value)), site, result.Error})
+		all = append(all, chooser{volume.Object, volume.Object.String(), selector.Judge(nil, selector.VolumeTerms(volume.Value)), site, volumeLevel(pass, volume.Object)})
 	}
 	return all
+}
+
+// volumeLevel is that of a volume which no node can use. Once the pods have
+// been placed, it is an error only if one of them needed it.
+func volumeLevel(pass *analysis.Pass, volume *manifest.Object) result.Level {
+	if pass.Cluster == nil || len(pass.Placement.Outcomes) == 0 {
+		return result.Error
+	}
+	for _, outcome := range pass.Placement.Caused(placement.KnockOn) {
+		mount := outcome.Cause.Constraint.Mount
+		if mount != nil && outcome.Level() == result.Error && slices.ContainsFunc(mount.Volumes, func(s *volumes.Source) bool { return s.Object == volume }) {
+			return result.Error
+		}
+	}
+	return result.Warning
 }
 
 func renderedVolumes(pass *analysis.Pass) []workload.Decoded[corev1.PersistentVolume] {

@@ -62,7 +62,7 @@ func (m *model) addClaimRules() {
 		}
 		// home has the domains of which one will hold the claim's volume.
 		home := shelves[claim.Stock]
-		if key := claim.Spans(); key != "" && (claim.Delayed || m.zoned) {
+		if key := claim.Spans(); key != "" && (claim.Delayed || m.afterOutage) {
 			home = m.layout.Topology(key).Topology
 		}
 		if home == nil || len(claim.Sources()) == 1 && claim.Provisioner == nil || claim.Fleeting {
@@ -122,7 +122,7 @@ func (m *model) shelve(users []user) (*solve.Topology, []int64) {
 		caps = append(caps, 1)
 		for _, class := range classes {
 			earlier := domain[class]
-			if earlier == shelf || volume.Reaches(m.layout.Classes[class].Node, !users[0].mount.Delayed) == fit.No {
+			if earlier == shelf || volume.Reaches(m.layout.Classes[class].Node, m.bound(users[0].mount.Claim)) == fit.No {
 				continue
 			}
 			if domain[class] = shelf; earlier == solve.NoDomain {

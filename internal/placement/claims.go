@@ -30,11 +30,14 @@ func addClaim(interest *layout.Interest, claim *volumes.Claim) {
 	}
 }
 
+// bound reports whether a claim has its volume by the time that a pod seeks a node.
+func (m *model) bound(claim *volumes.Claim) bool { return !claim.Delayed || m.afterOutage }
+
 // reaches judges whether a node of the class can get some volume for the claim.
 func (m *model) reaches(claim *volumes.Claim, class int) fit.Truth {
 	truth := fit.No
 	for _, source := range claim.Sources() {
-		if truth = max(truth, source.Reaches(m.layout.Classes[class].Node, !claim.Delayed)); truth == fit.Yes {
+		if truth = max(truth, source.Reaches(m.layout.Classes[class].Node, m.bound(claim))); truth == fit.Yes {
 			break
 		}
 	}
@@ -43,7 +46,8 @@ func (m *model) reaches(claim *volumes.Claim, class int) fit.Truth {
 
 func volumeCause(x *member, mount volumes.Mount, limit VolumeLimit) Cause {
 	cause := Cause{Kind: Volume, Constraint: Constraint{Kind: Volume, Owner: x.Workload, Mount: &mount, Limit: limit}}
-	if mount.Reported {
+	alive := func(source *volumes.Source) bool { return !source.Nowhere }
+	if mount.Reported || limit == Unreachable && !slices.ContainsFunc(mount.Sources(), alive) {
 		cause.Kind = KnockOn
 	}
 	return cause
@@ -109,29 +113,10 @@ func (m *model) admitMount(x *member, mount volumes.Mount) {
 			return m.openLabel(mount.Sources()[0].Affinity, class)
 		})
 	}
-	if x.risk == nil && m.chosenBlindly(x, mount.Claim) {
-		x.risk = new(volumeCause(x, mount, Blind))
-		x.risk.Kind = Order
-	}
 }
 
 // installedLater reports a pre-install hook's claim that its own chart makes only after the hook.
 func installedLater(x *member, mount volumes.Mount) bool {
 	return x.Workload.Phase == workload.BeforeInstall && len(x.Workload.Object.Hooks()) > 0 && mount.Pods == 0 && mount.Rendered &&
 		len(mount.Object.Hooks()) == 0 && sameRelease(x.Workload.Object, mount.Object)
-}
-
-// chosenBlindly reports whether the claim may be bound to a volume that its pod then cannot reach.
-func (m *model) chosenBlindly(x *member, claim *volumes.Claim) bool {
-	return slices.ContainsFunc(claim.Volumes, func(volume *volumes.Source) bool {
-		if claim.Delayed {
-			// Zone labels are not looked at until the volume is bound.
-			return slices.ContainsFunc(x.Classes, func(class int) bool {
-				node := m.layout.Classes[class].Node
-				return volume.Reaches(node, false) == fit.Yes && volume.Reaches(node, true) == fit.No
-			})
-		}
-		return claim.Stock != nil && claim.Stock.Demand < int64(len(claim.Volumes)) &&
-			!slices.ContainsFunc(x.Classes, func(class int) bool { return volume.Reaches(m.layout.Classes[class].Node, true) != fit.No })
-	})
 }

@@ -120,25 +120,35 @@ func (m *model) seat(daemons []*member) {
 	m.seated = make([][]*member, len(m.layout.Classes))
 	// The weightier go first, and of equals the smaller, so that the room left is never understated.
 	daemons = slices.SortedStableFunc(slices.Values(daemons), func(a, b *member) int { return cmp.Or(precedence(a, b), slices.Compare(a.Request, b.Request)) })
+	var contested []*member
 	for _, x := range daemons {
 		// A pool that need not supply a matching node takes nothing from anyone.
 		x.Classes = where(x.Classes, func(class int) bool { return x.reach.Selection.MatchesAlways(m.layout.Classes[class].Node) })
-		var lost []int
+		var lost, beaten []int
 		for _, class := range x.Classes {
-			if constraint, holders := m.clash(x, class, m.seated[class]); len(holders) > 0 {
-				lost = append(lost, class)
-				m.contestNodes(x, constraint, holders, class)
-			} else {
+			constraint, holders := m.clash(x, class, m.seated[class])
+			if len(holders) == 0 {
 				m.seated[class] = append(m.seated[class], x)
+				continue
 			}
+			equals := where(holders, func(holder *member) bool { return precedence(holder, x) == 0 })
+			if lost = append(lost, class); len(equals) == 0 {
+				beaten = append(beaten, class)
+			} else {
+				contested = append(append(contested, equals...), x)
+			}
+			m.contestNodes(append(slices.Clone(equals), x), constraint, holders, class)
 		}
-		if len(lost) > 0 {
-			x.Classes = where(x.Classes, func(class int) bool { return !slices.Contains(lost, class) })
-			x.Placed = max(x.Placed-m.daemonPods(lost), 0)
-		}
-		if x.Resident = m.undisturbed(x); !x.Resident {
-			x.Classes = where(x.Classes, func(class int) bool { return m.layout.Nodes[class] < layout.Endless })
-			x.Resident = len(x.Classes) == 0
+		x.Classes = where(x.Classes, func(class int) bool { return !slices.Contains(beaten, class) })
+		x.Placed = max(x.Placed-m.daemonPods(lost), 0)
+	}
+	// Where the order picks the winner, or a rule reaches beyond one node, the search must place the pods.
+	for _, x := range daemons {
+		if x.Resident = m.undisturbed(x) && !slices.Contains(contested, x); !x.Resident {
+			bounded := where(x.Classes, func(class int) bool { return m.layout.Nodes[class] < layout.Endless })
+			if x.Resident = len(bounded) == 0 && !slices.Contains(contested, x); !x.Resident {
+				x.Classes = bounded
+			}
 		}
 	}
 }
@@ -168,10 +178,9 @@ func (m *model) clash(x *member, class int, seated []*member) (Constraint, []*me
 	return Constraint{}, nil
 }
 
-// contestNodes fails a daemon, and with it each holder that only the order put first.
-func (m *model) contestNodes(x *member, constraint Constraint, holders []*member, class int) {
-	losers := append(slices.Clone(where(holders, func(holder *member) bool { return precedence(holder, x) == 0 })), x)
-	contest := &Contest{}
+// contestNodes fails the last of the losers, and the others, which only the order put first.
+func (m *model) contestNodes(losers []*member, constraint Constraint, holders []*member, class int) {
+	x, contest := losers[len(losers)-1], &Contest{}
 	if at := slices.IndexFunc(losers, func(loser *member) bool { return loser.Cause.Contest != nil && loser.Cause.Kind == constraint.Kind }); at >= 0 {
 		contest = losers[at].Cause.Contest
 	} else if r := slices.Index(m.resources, constraint.Resource); r >= 0 {

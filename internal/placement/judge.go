@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/fit"
@@ -15,8 +16,13 @@ func (m *model) judge() {
 		if x.Verdict == "" && !x.Workload.Existing {
 			m.judgeScoring(x)
 		}
+	}
+	for _, x := range m.members {
 		if x.Verdict == "" {
 			m.judgeAlone(x)
+		} else if x.Verdict == result.Pending && x.Group.Wanted > 0 && !x.Resident {
+			// A DaemonSet that has lost some nodes, and may not get all of the rest.
+			x.ousted, x.Placed = true, min(x.Placed, m.mostAlone(x, x.goal))
 		}
 	}
 	m.settle(m.withoutOusted(m.problem))
@@ -45,7 +51,7 @@ func (m *model) judgeScoring(x *member) {
 		lasting := where(x.Classes, func(class int) bool { return !m.layout.Classes[class].Elastic })
 		if x.unknown == "" && m.nodesOf(lasting) >= 2 && m.problem.SureOf(x.Tag, 2) {
 			x.fail(cause, 0)
-			x.ousted = true
+			x.ousted, x.Group.Wanted = true, 0
 		} else {
 			x.risk = &cause
 		}
@@ -99,9 +105,6 @@ func (m *model) withoutOusted(p *solve.Problem) *solve.Problem {
 }
 
 func (m *model) podsAfterFailing(x *member) int64 {
-	if x.Cause.Kind == UnparsablePreference {
-		return 0
-	}
 	most, _ := m.problem.Most(x.Tag, false)
 	return most
 }
@@ -217,12 +220,11 @@ func (m *model) conclude(x *member) {
 	if x.Verdict == result.Schedulable && x.Outcome.Wanted > 0 {
 		if reason := m.beyondLimits(x); reason != "" {
 			x.Verdict, x.Reason, x.Rollout, x.Stall = result.Unknown, reason, "", nil
-		} else if x.risk != nil {
-			x.Verdict, x.Cause = result.AtRisk, *x.risk
+		} else if risk := cmp.Or(x.risk, m.blindBinding(x)); risk != nil {
+			if x.Verdict, x.Cause = result.AtRisk, *risk; x.Rollout == result.RolloutOK && risk.Constraint.Mount != nil {
+				x.Rollout = result.RolloutAtRisk
+			}
 		}
-	}
-	if x.risk != nil && x.risk.Constraint.Mount != nil && x.Rollout == result.RolloutOK {
-		x.Rollout = result.RolloutAtRisk
 	}
 	if x.Verdict == result.Schedulable || x.Verdict == result.AtRisk {
 		x.Placed = x.Outcome.Wanted

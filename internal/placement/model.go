@@ -20,8 +20,8 @@ import (
 type reading struct {
 	// lenient gives the pods the benefit of every doubt.
 	lenient bool
-	// zoned settles every node's zone, though no workload asks about it.
-	zoned bool
+	// afterOutage settles every node's zone, and takes every claim as bound.
+	afterOutage bool
 	// explained keeps pools apart by name, and nodes by all that any pod prefers.
 	explained bool
 }
@@ -180,7 +180,7 @@ func (m *model) interest() *layout.Interest {
 			interest.AddTopology(key)
 		}
 	}
-	if m.zoned {
+	if m.afterOutage {
 		interest.AddTopology(corev1.LabelTopologyZone)
 	}
 	m.eachOpen(func(x *member) {

@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -51,9 +52,11 @@ func (r *Result) strandings(ask solve.Ask, closing corev1.Taint) []Stranding {
 	if r.planner.cluster == nil || len(r.Outcomes) == 0 {
 		return nil
 	}
-	m := r.placed(reading{zoned: true})
+	m := r.placed(reading{afterOutage: true})
+	domains := m.layout.Topology("").Topology
 	if ask == solve.LoseDomain {
-		m.problem.Outage = m.layout.Topology(corev1.LabelTopologyZone).Topology
+		domains = m.layout.Topology(corev1.LabelTopologyZone).Topology
+		m.problem.Outage = domains
 	}
 	var questions []*solve.Question
 	for _, x := range where(m.members, (*member).running) {
@@ -63,32 +66,47 @@ func (r *Result) strandings(ask solve.Ask, closing corev1.Taint) []Stranding {
 			questions = append(questions, &solve.Question{Ask: ask, Tag: x.Tag})
 		}
 	}
-	var strandings []Stranding
+	found := make(map[int]Stranding)
 	eachComponent(m.withoutOusted(m.problem), questions, func(p *solve.Problem, questions []*solve.Question) {
 		report := p.Explore(&m.budget, questions...)
-		for _, q := range where(questions, func(q *solve.Question) bool { return q.Failed }) {
-			strandings = append(strandings, m.strandingOf(r.Outcomes[q.Tag], q, report))
+		for _, q := range questions {
+			x := m.members[q.Tag]
+			held, class := m.anchor(x, domains)
+			if q.Failed {
+				found[q.Tag] = m.strandingOf(q, report, held)
+			} else if held != nil {
+				s := Stranding{Displaced: 1, Held: held, Why: volumeCause(x, *held, Together)}
+				s.Lost, s.Single = m.nameOutage(ask, class)
+				found[q.Tag] = s
+			}
 		}
 	})
-	slices.SortStableFunc(strandings, func(a, b Stranding) int {
-		return slices.Index(r.Outcomes, a.Outcome) - slices.Index(r.Outcomes, b.Outcome)
-	})
+	var strandings []Stranding
+	for _, tag := range slices.Sorted(maps.Keys(found)) {
+		s := found[tag]
+		s.Outcome = r.Outcomes[tag]
+		strandings = append(strandings, s)
+	}
 	return strandings
 }
 
-func (m *model) strandingOf(outcome *Outcome, q *solve.Question, report solve.Report) Stranding {
-	x, class := m.members[q.Tag], m.layout.Classes[q.Failure.Lost]
-	s := Stranding{Outcome: outcome, Lost: class.Name(), Single: class.Single(), Displaced: q.Failure.Displaced, Why: m.blame(x, q.Failure)}
-	if q.Ask == solve.LoseDomain {
-		s.Lost, s.Single = class.Node.Label(corev1.LabelTopologyZone).Value, false
+func (m *model) nameOutage(ask solve.Ask, class int) (name string, single bool) {
+	c := m.layout.Classes[class]
+	if ask == solve.LoseDomain {
+		return c.Node.Label(corev1.LabelTopologyZone).Value, false
 	}
+	return c.Name(), c.Single()
+}
+
+func (m *model) strandingOf(q *solve.Question, report solve.Report, anchored *volumes.Mount) Stranding {
+	x := m.members[q.Tag]
+	s := Stranding{Displaced: q.Failure.Displaced, Why: m.blame(x, q.Failure)}
+	s.Lost, s.Single = m.nameOutage(q.Ask, q.Failure.Lost)
 	s.Certain = !q.Passed && !x.inDoubt() && (report.Exhausted || m.neverAlone(q))
-	for i, mount := range x.mounts {
-		held := len(x.Sticky) > 0 && mount.Spans() != "" || len(mount.Volumes) > 0 && slices.ContainsFunc(x.reach.Admitting, func(other int) bool {
-			return mount.Volumes[0].Reaches(m.layout.Classes[other].Node, true) == fit.No
-		})
-		if held && len(s.Why.Failure.Obstacles) == 0 && !mount.Fleeting {
-			s.Held = &x.mounts[i]
+	if len(s.Why.Failure.Obstacles) == 0 {
+		s.Held = anchored
+		if at := slices.IndexFunc(x.mounts, func(mount volumes.Mount) bool { return mount.Spans() != "" && !mount.Fleeting }); at >= 0 {
+			s.Held = &x.mounts[at]
 		}
 	}
 	return s

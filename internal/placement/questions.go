@@ -151,7 +151,8 @@ func (m *model) recordRollout(p *solve.Problem, q *solve.Question, report solve.
 // can help it in. If evicting, the residents that it can push out are gone.
 func (m *model) alone(x *member, pods int64, evicting bool) *solve.Problem {
 	return m.problem.Select(m.problem.Supporters(x.Tag), func(group *solve.Group) {
-		switch {
+		// Someone else may hold up a supporter, so none can be counted on to go first.
+		switch group.Tier = 0; {
 		case group.Tag == x.Tag:
 			group.Wanted = pods
 		case group.Resident && evicting && group.Priority < x.Evicts && !x.countsOn(group.Tag):
@@ -189,10 +190,10 @@ func (m *model) judgeRolloutAlone(x *member) {
 
 // mostAlone returns how many of so many pods can be placed with no one else in the way.
 func (m *model) mostAlone(x *member, pods int64) int64 {
-	if m.problem.SureAfter(x.Tag, pods-1) {
+	if x.guest && m.problem.SureAfter(x.Tag, pods-1) {
 		return pods
 	}
-	p := m.alone(x, pods, true)
+	p := m.alone(x, pods, x.guest)
 	if most, exact := p.Most(p.Find(x.Tag), false); exact {
 		return min(most, pods)
 	}

@@ -89,7 +89,7 @@ func (r *run) loseZone(lost, survivors []*corev1.Node, _ *conformance.Loss) erro
 // drain does what kubectl drain does: it cordons, and asks for each pod's
 // eviction again and again. It ends when the node is empty or a whole round is refused.
 func (r *run) drain(lost, _ []*corev1.Node, loss *conformance.Loss) error {
-	if err := r.setNodes(lost, cordon); err != nil {
+	if err := r.setNodes(lost, cordonAndTaint); err != nil {
 		return err
 	}
 	for evicted := true; evicted; {
@@ -167,6 +167,16 @@ func cordon(spec *corev1.NodeSpec) {
 	spec.Unschedulable = true
 	taint := corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 	if !slices.Contains(spec.Taints, taint) {
+		spec.Taints = append(spec.Taints, taint)
+	}
+}
+
+// cordonAndTaint also adds the taint that the node controller gives a cordoned
+// node, which a spread with nodeTaintsPolicy: Honor looks at.
+func cordonAndTaint(spec *corev1.NodeSpec) {
+	cordon(spec)
+	taint := corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+	if !slices.ContainsFunc(spec.Taints, func(other corev1.Taint) bool { return other.MatchTaint(&taint) }) {
 		spec.Taints = append(spec.Taints, taint)
 	}
 }

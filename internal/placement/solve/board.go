@@ -24,11 +24,13 @@ type share struct {
 	pods  int64
 }
 
+func (l *load) find(g int) (int, bool) {
+	return slices.BinarySearchFunc(l.shares, g, func(s share, g int) int { return s.group - g })
+}
+
 func (l *load) podsOf(g int) int64 {
-	for _, s := range l.shares {
-		if s.group == g {
-			return s.pods
-		}
+	if at, found := l.find(g); found {
+		return l.shares[at].pods
 	}
 	return 0
 }
@@ -58,6 +60,8 @@ type board struct {
 	hash   fingerprint
 	// late is set once the wanted pods are placed: a pod may now evict.
 	late bool
+	// lowest is the lowest priority of any group.
+	lowest int64
 	// steps counts the work done, and limit is where the task in hand must stop.
 	steps, limit int64
 
@@ -71,6 +75,10 @@ func newBoard(p *Problem) *board {
 	b := &board{
 		Problem: p, groups: slices.Clone(p.Groups), placed: make([]int64, len(p.Groups)),
 		loads: make(map[string]*load), random: rand.New(rand.NewPCG(1, 2)),
+	}
+	b.lowest = Many
+	for _, group := range p.Groups {
+		b.lowest = min(b.lowest, group.Priority)
 	}
 	for class, nodes := range p.Nodes {
 		var shares []share
@@ -132,7 +140,7 @@ func (b *board) with(l *load, g int, pods int64) *load {
 		return known
 	}
 	shares := slices.Clone(l.shares)
-	at, found := slices.BinarySearchFunc(shares, g, func(s share, g int) int { return s.group - g })
+	at, found := l.find(g)
 	switch {
 	case !found:
 		shares = slices.Insert(shares, at, change)

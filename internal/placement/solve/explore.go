@@ -15,6 +15,8 @@ const (
 	placementSteps = 40_000_000
 	// glanceSteps is what one question may spend on one placement, before the full search.
 	glanceSteps = 50_000
+	// maxMoves is the longest order that is walked one pod at a time.
+	maxMoves = 10_000
 	// randomOrders is how many orders are drawn before the full search.
 	randomOrders = 24
 )
@@ -40,22 +42,23 @@ type search struct {
 	*board
 	Report
 	questions []*Question
-	// thorough is set during the full search.
-	thorough bool
+	// thorough is set during the full search. hasty is set when there will be
+	// none, and then a question follows one order from each placement.
+	thorough, hasty bool
 	seen     map[fingerprint]struct{}
 }
 
 // Explore answers the questions: by a few telling orders, and then, while
 // any is open and the budget lasts, by all.
 func (p *Problem) Explore(budget *Budget, questions ...*Question) Report {
-	s := &search{board: newBoard(p), questions: questions}
+	pods, small := p.size()
+	s := &search{board: newBoard(p), questions: questions, hasty: !small || budget.Spent()}
 	for _, q := range questions {
 		q.prepare(s.board)
 	}
 	s.tryGreedy()
 	s.limit = s.steps + min(searchSteps, setSteps-budget.spent)
 	s.tryAdversaries()
-	small := p.small()
 	for range randomOrders {
 		if small && !s.settled() && s.playAtRandom() {
 			s.visit()
@@ -65,7 +68,7 @@ func (p *Problem) Explore(budget *Budget, questions ...*Question) Report {
 		// It may yet end at once, as when all the groups wait for each other.
 		s.limit = min(s.limit, s.steps+glanceSteps)
 	}
-	if !s.settled() && !s.spent() {
+	if !s.settled() && s.walkable(pods) {
 		s.restore(s.start)
 		s.thorough, s.seen = true, make(map[fingerprint]struct{})
 		s.Exhausted = s.walk(s.nextTier(-1))
@@ -95,18 +98,29 @@ func (s *search) tryAdversaries() {
 	}
 }
 
-// small reports whether the full search has any hope of ending.
-func (p *Problem) small() bool {
+// walkable reports whether an order of so many moves may be walked. If not, the task in hand is given up.
+func (b *board) walkable(moves int64) bool {
+	if moves > maxMoves {
+		b.limit = min(b.limit, b.steps)
+	}
+	return !b.spent()
+}
+
+// size bounds the pods that are placed, and reports whether the full search has any hope of ending.
+func (p *Problem) size() (placed int64, small bool) {
 	var movers int
 	var states float64 // their logarithm, were every node unlike the others
-	for _, group := range p.Groups {
+	for g, group := range p.Groups {
 		if !group.Resident && group.Wanted > 0 {
+			most, _ := p.Most(g, false)
+			most = min(most, group.Wanted)
+			placed = add(placed, most)
 			nodes, _ := totals(p.seeker(0, false).whole(group.Classes, nil))
-			places, pods := float64(min(nodes, group.Wanted*int64(len(group.Classes)))), float64(group.Wanted)
+			places, pods := float64(min(nodes, times(most, int64(len(group.Classes))))), float64(most)
 			movers, states = movers+1, states+logFactorial(places+pods)-logFactorial(places)-logFactorial(pods)
 		}
 	}
-	return movers <= 3 || states < math.Log(1e13)
+	return placed, placed <= maxMoves && (movers <= 3 || states < math.Log(1e13))
 }
 
 func logFactorial(n float64) float64 {

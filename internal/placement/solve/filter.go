@@ -87,6 +87,14 @@ func (b *board) countRule(rule *Rule, t *tally) {
 
 // peersOn counts the rule's peers on one node, less those that the newcomer can evict.
 func (b *board) peersOn(l *load, rule *Rule, newcomer *Group) (pods int64) {
+	if len(rule.Peers) < len(l.shares) {
+		for _, g := range rule.Peers {
+			if newcomer == nil || !b.evicts(newcomer, g) {
+				pods += l.podsOf(g)
+			}
+		}
+		return pods
+	}
 	for _, s := range l.shares {
 		if rule.Counts(s.group) && (newcomer == nil || !b.evicts(newcomer, s.group)) {
 			pods += s.pods
@@ -101,7 +109,7 @@ func (b *board) evicts(newcomer *Group, g int) bool {
 
 func (b *board) left(l *load, newcomer *Group, resource int) int64 {
 	used := l.used[resource]
-	if b.late {
+	if b.late && newcomer.Evicts > b.lowest {
 		for _, s := range l.shares {
 			if b.evicts(newcomer, s.group) {
 				used -= times(s.pods, b.groups[s.group].Request[resource])

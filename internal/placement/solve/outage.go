@@ -48,9 +48,10 @@ type outage struct {
 	// displaced are the groups that lost pods, and goals how many each had.
 	displaced []int
 	goals     map[int]int64
-	taken     int64
-	survived  bool
-	seen      map[fingerprint]struct{}
+	// moved counts all the pods that were lost, and taken those of the group in question.
+	moved, taken int64
+	survived     bool
+	seen         map[fingerprint]struct{}
 }
 
 // strike closes the nodes and takes their pods, but for those bound to a node.
@@ -68,7 +69,7 @@ func (o *outage) strike(lost []cell) {
 			if _, known := o.goals[s.group]; !known {
 				o.displaced, o.goals[s.group] = append(o.displaced, s.group), o.placed[s.group]
 			}
-			o.placed[s.group] -= s.pods * c.nodes
+			o.placed[s.group], o.moved = o.placed[s.group]-s.pods*c.nodes, add(o.moved, s.pods*c.nodes)
 			reach[s.group] = append(reach[s.group], group.stuckTo(c.class)...)
 		}
 		o.shift(c.load, o.intern(c.class, staying, true), c.nodes)
@@ -98,7 +99,7 @@ func (o *outage) recover() {
 		}
 		o.restore(struck)
 	}
-	if !o.survived || o.thorough && !o.q.Failed {
+	if (!o.survived || o.thorough && !o.q.Failed) && o.walkable(o.moved) {
 		o.walk()
 	}
 }

@@ -82,7 +82,7 @@ func (s *search) grow(q *Question, seen map[fingerprint]struct{}) {
 		q.note(s.board, q.group, reached)
 	}
 	s.restore(before)
-	if s.groups[q.group].plain() {
+	if s.groups[q.group].plain() || q.settled(true) || s.hasty && !s.thorough || !s.walkable(min(q.Goal, q.ceiling)) {
 		return
 	}
 	var walk func() bool

@@ -66,6 +66,9 @@ func (s *search) roll(q *Question, seen map[fingerprint]struct{}) {
 	case steady:
 		// Once one extra pod fits, each old pod that leaves makes room for the next.
 		r.end(len(s.openings(q.successor, nil)) > 0)
+	case len(s.openings(q.successor, nil)) == 0 && q.Update.Unavailable == 0 && !q.Update.AllAtOnce:
+		r.end(false)
+	case !s.walkable(2 * r.replicas):
 	case q.Update.Surge == 0 && q.Update.Unavailable == 1 && (q.Update.InPlace || len(group.Sticky) > 0):
 		r.oneByOne()
 	default:
@@ -76,7 +79,7 @@ func (s *search) roll(q *Question, seen map[fingerprint]struct{}) {
 // end notes the end of one order, and reports whether more are worth trying.
 func (r *rollout) end(finished bool) bool {
 	r.note(r.board, r.successor, finished)
-	return !r.Question.settled(true)
+	return !r.Question.settled(true) && (r.thorough || !r.hasty)
 }
 
 func (r *rollout) finished() bool { return r.placed[r.successor] >= r.replicas-r.Update.Kept }
@@ -162,6 +165,9 @@ func (r *rollout) surgeInPlace() bool {
 	if !slices.ContainsFunc(r.groups[r.group].Rules, func(rule *Rule) bool { return rule.Kind != Limit || rule.Topology.Domains > 0 }) {
 		// The nodes do not affect each other, so each kind is tried once.
 		return r.end(len(moves) == len(r.oldPods()))
+	}
+	if !r.walkable(r.replicas) {
+		return false
 	}
 	for _, m := range moves {
 		doubled := r.put(m.from, r.successor, 1, 1)

@@ -40,6 +40,18 @@ func (p *Problem) SureOf(g int, nodes int64) bool {
 	return (&guarantee{seeker: s, horizon: Many, surplus: nodes - 1}).gathered(s.parts(), s.group.Rules)
 }
 
+// SureWithin reports whether the group's last pod always fits these classes,
+// by the rules that are kept, when at most sharing of its pods want them.
+func (p *Problem) SureWithin(g int, classes []int, sharing int64, keep func(*Rule) bool) bool {
+	s := p.seeker(g, false)
+	rules := slices.DeleteFunc(slices.Clone(s.group.Rules), func(rule *Rule) bool { return !keep(rule) })
+	u := &guarantee{seeker: s, own: sharing - 1, horizon: Many}
+	if slices.ContainsFunc(rules, func(rule *Rule) bool { return rule.Kind != Limit || rule.Topology.shared(classes) }) {
+		u.own = max(s.group.Wanted, sharing) - 1
+	}
+	return u.gathered(slices.DeleteFunc(s.parts(), func(p part) bool { return !has(classes, p.class) }), rules)
+}
+
 func (s seeker) sure(waiting []int) bool {
 	if s.group.Wanted == 0 || s.group.Resident {
 		return true

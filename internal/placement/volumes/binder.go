@@ -12,6 +12,7 @@ import (
 	volumehelper "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
 
+	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/validate"
 	"github.com/schedlint/schedlint/internal/workload"
 )
@@ -42,6 +43,7 @@ func newBinder(set *workload.Set) *binder {
 	}
 	for i, declared := range set.Volumes {
 		volume := volumeSource(declared.Object, declared.Value, i)
+		volume.Nowhere = !declared.Existing && len(volume.Affinity.Terms) > 0 && selector.Judge(nil, selector.VolumeTerms(declared.Value)).Impossible()
 		b.volumes[declared.Object.Name], b.refused[volume] = volume, slices.ContainsFunc(declared.Faults, validate.Fault.Refuses)
 		if reference := declared.Value.Spec.ClaimRef; reference != nil {
 			name := types.NamespacedName{Namespace: reference.Namespace, Name: reference.Name}

@@ -23,6 +23,8 @@ type Source struct {
 	Affinity fit.Selection
 	// Zones are a volume's zone and region labels, which count once it is bound.
 	Zones []fit.Requirement
+	// Nowhere is set for a rendered volume whose affinity no node could meet, which is reported as such.
+	Nowhere bool
 	// Spans is the label whose domain holds each volume that a class makes, if any does.
 	Spans string
 
