@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/worker/launch"
 )
 
 // Pool hands requests to workers. It starts one only when all are busy, so
@@ -18,7 +19,11 @@ type Pool[Request, Reply any] struct {
 
 // NewPool returns a pool whose workers are held to the time and memory of limits.
 func NewPool[Request, Reply any](limits source.Limits) *Pool[Request, Reply] {
-	return &Pool[Request, Reply]{limits: limits}
+	pool := &Pool[Request, Reply]{limits: limits}
+	if child := launch.TakeEarly(); child != nil {
+		pool.idle = append(pool.idle, adopt(child, limits))
+	}
+	return pool
 }
 
 // Call has a worker answer the request. An error completes the sentence
@@ -47,13 +52,19 @@ func (p *Pool[Request, Reply]) take() (*process, error) {
 		return worker, nil
 	}
 	p.mutex.Unlock()
-	return start(p.limits)
+	child, err := launch.Start()
+	if err != nil {
+		return nil, err
+	}
+	return adopt(child, p.limits), nil
 }
 
 // Close ends the workers. No call may be under way.
 func (p *Pool[Request, Reply]) Close() {
+	var stopping sync.WaitGroup
 	for _, worker := range p.idle {
-		worker.stop()
+		stopping.Go(worker.stop)
 	}
+	stopping.Wait()
 	p.idle = nil
 }

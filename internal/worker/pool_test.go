@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/worker/launch"
 )
 
 func TestMain(m *testing.M) {
@@ -66,11 +67,12 @@ func TestAWorkerIsReusedUntilItFails(t *testing.T) {
 
 // A parent that is killed closes its pipes, and can do nothing more.
 func TestABusyWorkerEndsWithItsParent(t *testing.T) {
-	worker, err := start(source.DefaultLimits())
+	child, err := launch.Start()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(worker.requests.Encode("hang"), worker.stdin.Close(), worker.command.Wait()); err != nil {
+	worker := adopt(child, source.DefaultLimits())
+	if err := errors.Join(worker.requests.Encode("hang"), worker.Stdin.Close(), worker.Command.Wait()); err != nil {
 		t.Error(err)
 	}
 }

@@ -8,47 +8,29 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/worker/launch"
 )
 
-// memoryVariable marks a process as a worker, and holds its memory limit.
-const memoryVariable = "SCHEDLINT_WORKER_MEMORY"
-
-// process is one running worker: this same program, started again.
+// process is the parent's end of one worker.
 type process struct {
-	command  *exec.Cmd
-	stdin    io.Closer
-	requests *gob.Encoder
-	replies  *gob.Decoder
-	stderr   activity
-	limits   source.Limits
+	*launch.Child
+	requests  *gob.Encoder
+	replies   *gob.Decoder
+	activity  activity
+	following sync.WaitGroup
+	limits    source.Limits
 }
 
-func start(limits source.Limits) (*process, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	p := &process{command: exec.Command(program), limits: limits}
-	p.command.Env = append(os.Environ(), memoryVariable+"="+strconv.FormatInt(limits.Memory, 10))
-	p.command.Stderr = &p.stderr
-	stdin, err := p.command.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	stdout, err := p.command.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	p.stdin = stdin
-	p.requests, p.replies = gob.NewEncoder(stdin), gob.NewDecoder(bufio.NewReaderSize(stdout, 1<<16))
-	return p, p.command.Start()
+func adopt(child *launch.Child, limits source.Limits) *process {
+	p := &process{Child: child, limits: limits, requests: gob.NewEncoder(child.Stdin), replies: gob.NewDecoder(bufio.NewReaderSize(child.Stdout, 1<<16))}
+	p.following.Go(func() { _, _ = io.Copy(&p.activity, child.Stderr) })
+	_ = p.requests.Encode(limits.Memory) // if the child is dead, the first call says so
+	return p
 }
 
 // call sends one request and waits for its reply. After an error the process is gone.
@@ -56,7 +38,7 @@ func (p *process) call(request, reply any) error {
 	var late atomic.Bool
 	timer := time.AfterFunc(p.limits.Time, func() {
 		late.Store(true)
-		_ = p.command.Process.Kill()
+		_ = p.Command.Process.Kill()
 	})
 	err := p.requests.Encode(request)
 	if err == nil {
@@ -66,25 +48,25 @@ func (p *process) call(request, reply any) error {
 		return nil
 	}
 	p.stop()
-	return &Failure{Cause: p.causeOfDeath(late.Load()), Step: p.stderr.step}
+	return &Failure{Cause: p.causeOfDeath(late.Load()), Step: p.activity.step}
 }
 
 func (p *process) stop() {
-	_ = p.stdin.Close()
-	_ = p.command.Process.Kill()
-	_ = p.command.Wait()
+	_ = p.Command.Process.Kill()
+	p.following.Wait()
+	_ = p.Command.Wait()
 }
 
 func (p *process) causeOfDeath(late bool) string {
 	switch {
 	case late:
 		return fmt.Sprintf("took longer than %s (limits.time)", p.limits.Time)
-	case p.command.ProcessState.ExitCode() == exitOutOfMemory || p.stderr.outOfMemory:
+	case p.Command.ProcessState.ExitCode() == exitOutOfMemory || p.activity.outOfMemory:
 		return fmt.Sprintf("needed more than %d MiB of memory (limits.memory)", p.limits.Memory>>20)
-	case p.stderr.stackOverflow:
+	case p.activity.stackOverflow:
 		return "calls itself without end, and overflowed the stack (limits.memory)"
-	case p.stderr.panicked:
+	case p.activity.panicked:
 		return "crashed the library that reads it"
 	}
-	return fmt.Sprintf("ended its worker process (%s)", p.command.ProcessState)
+	return fmt.Sprintf("ended its worker process (%s)", p.Command.ProcessState)
 }

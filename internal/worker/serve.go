@@ -6,18 +6,23 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
-	"strconv"
 	"time"
+
+	"github.com/schedlint/schedlint/internal/worker/launch"
 )
 
 const exitOutOfMemory = 3
 
 // IsWorker reports whether a Pool started this process, which must then call Serve.
-func IsWorker() bool { return os.Getenv(memoryVariable) != "" }
+func IsWorker() bool { return launch.IsChild() }
 
 // Serve answers the parent's requests one by one, and never returns.
 func Serve[Request, Reply any](answer func(Request) Reply) {
-	memory, _ := strconv.ParseInt(os.Getenv(memoryVariable), 10, 64)
+	decoder := gob.NewDecoder(bufio.NewReaderSize(os.Stdin, 1<<16))
+	var memory int64
+	if decoder.Decode(&memory) != nil {
+		os.Exit(0)
+	}
 	confine(memory)
 	replies := gob.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr // a library that prints must not corrupt the replies
@@ -25,7 +30,6 @@ func Serve[Request, Reply any](answer func(Request) Reply) {
 	// Reading goes on during a job, so that a worker stuck in one still ends with its parent.
 	requests := make(chan Request)
 	go func() {
-		decoder := gob.NewDecoder(bufio.NewReaderSize(os.Stdin, 1<<16))
 		for {
 			var request Request
 			if decoder.Decode(&request) != nil {
