@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"time"
 
 	"golang.org/x/term"
@@ -15,6 +16,19 @@ func isTerminal(w io.Writer) bool {
 }
 
 func wantsColor(w io.Writer) bool { return isTerminal(w) && os.Getenv("NO_COLOR") == "" }
+
+// widthOf returns the terminal's width, else that of COLUMNS, else 80.
+func widthOf(w io.Writer) int {
+	if isTerminal(w) {
+		if width, _, err := term.GetSize(int(w.(*os.File).Fd())); err == nil && width > 0 {
+			return width
+		}
+	}
+	if width, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
 
 // progressOn returns what keeps a count on the terminal's last line once a run
 // has grown long, or nil if w is no terminal.

@@ -58,7 +58,7 @@ func TestWithoutSaysWhatItBreaks(t *testing.T) {
 		{zone + "b --without " + zone + "c", "2 nodes of general", []string{"web schedulable pending"}},
 		{"pool=general", "all of general (3 nodes)", []string{"agent schedulable no-nodes", "web schedulable pending"}},
 	} {
-		for command, status := range map[string]int{"lint": 1} {
+		for command, status := range map[string]int{"lint": 1, "explain": 0} {
 			command += " app.yaml --nodes nodes.yaml --without " + c.without
 			text := schedlint(command)
 			text.stdout = strings.Join(strings.Fields(text.stdout), " ")

@@ -50,10 +50,7 @@ func (d *Driver) newFinding(report report, location source.Location, related []s
 			Rule: report.rule, Level: report.Level, Message: report.Message, Location: location,
 			Label: report.Label, Notes: report.Notes, Field: report.At.Path.String(),
 		},
-		objects: report.Subjects, cluster: report.group.Cluster.Name,
-	}
-	if len(found.objects) == 0 && report.At.Object != nil {
-		found.objects = []*manifest.Object{report.At.Object}
+		objects: report.objects(), cluster: report.group.Cluster.Name,
 	}
 	for _, object := range found.objects {
 		found.Subjects = append(found.Subjects, report.group.Subject(object))
@@ -62,6 +59,14 @@ func (d *Driver) newFinding(report report, location source.Location, related []s
 		found.Fix = d.fixFor(*report.Edit, location.Span)
 	}
 	return found
+}
+
+// objects returns those that the report is about.
+func (r report) objects() []*manifest.Object {
+	if len(r.Subjects) == 0 && r.At.Object != nil {
+		return []*manifest.Object{r.At.Object}
+	}
+	return r.Subjects
 }
 
 // fixFor turns an edit into a fix, if the span holds just the word that it replaces.

@@ -14,7 +14,7 @@ type jsonReport struct {
 	Version   int            `json:"version"`
 	Findings  []JSONFinding  `json:"findings"`
 	Workloads []JSONWorkload `json:"workloads"`
-	Skipped   []jsonSkip     `json:"skipped"`
+	Skipped   []JSONSkip     `json:"skipped"`
 	Targets   []jsonTarget   `json:"targets"`
 	Clusters  []string       `json:"clusters"`
 	Without   []JSONLoss     `json:"without,omitempty"`
@@ -78,7 +78,8 @@ type JSONWorkload struct {
 	Assumptions []string       `json:"assumptions"`
 }
 
-type jsonSkip struct {
+// JSONSkip is skipped input as JSON spells it.
+type JSONSkip struct {
 	File   string `json:"file"`
 	Reason string `json:"reason"`
 }
@@ -104,7 +105,7 @@ func writeJSON(out *bufio.Writer, run *result.Result, _ Options) error {
 		Version:   jsonVersion,
 		Findings:  convert(run.Findings, NewJSONFinding),
 		Workloads: convert(run.Workloads, NewJSONWorkload),
-		Skipped:   convert(run.Skipped, func(s result.Skip) jsonSkip { return jsonSkip{s.File, s.Reason} }),
+		Skipped:   convert(run.Skipped, func(s result.Skip) JSONSkip { return JSONSkip{s.File, s.Reason} }),
 		Targets:   convert(run.Targets, func(t result.Target) jsonTarget { return jsonTarget{t.Kind, t.Name, t.Failed} }),
 		Clusters:  orEmpty(run.Clusters),
 		Without:   convert(run.Losses, NewJSONLoss),

@@ -12,23 +12,13 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// style is the parameter of a terminal's "select graphic rendition" sequence.
-type style string
-
-const (
-	bold  style = "1"
-	frame style = "1;34"
-)
-
-var levelStyles = map[result.Level]style{result.Error: "1;31", result.Warning: "1;33", result.Note: "1;36"}
-
 type textWriter struct {
 	*bufio.Writer
-	color bool
+	Painter
 }
 
 func writeText(out *bufio.Writer, run *result.Result, options Options) error {
-	w := textWriter{out, options.Color}
+	w := textWriter{out, Painter(options.Color)}
 	for i := range run.Findings {
 		w.finding(&run.Findings[i])
 	}
@@ -36,22 +26,15 @@ func writeText(out *bufio.Writer, run *result.Result, options Options) error {
 	return out.Flush()
 }
 
-func (w textWriter) paint(s style, text string) string {
-	if !w.color {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
 func (w textWriter) summary(s summary) {
-	fmt.Fprintln(w, w.paint(bold, Sanitize(s.headline)))
+	fmt.Fprintln(w, w.Paint(Bold, Sanitize(s.headline)))
 	for _, line := range s.details {
 		fmt.Fprintln(w, Sanitize(line))
 	}
 }
 
 func (w textWriter) finding(finding *result.Finding) {
-	level := levelStyles[finding.Level]
+	level := LevelStyle(finding.Level)
 	number := fmt.Sprintf("%2d", finding.Line)
 	gutter := strings.Repeat(" ", len(number))
 	// A line that users' text broke is indented, so it cannot pass for a finding.
@@ -60,21 +43,21 @@ func (w textWriter) finding(finding *result.Finding) {
 	}
 
 	heading := Sanitize(fmt.Sprintf("%s[%s]", finding.Level, finding.Rule))
-	fmt.Fprintf(w, "%s: %s\n", w.paint(level, heading), w.paint(bold, indented(finding.Message)))
+	fmt.Fprintf(w, "%s: %s\n", w.Paint(level, heading), w.Paint(Bold, indented(finding.Message)))
 	if finding.File != "" {
-		fmt.Fprintf(w, "%s%s %s\n", gutter, w.paint(frame, "-->"), Sanitize(position(finding.Span)))
+		fmt.Fprintf(w, "%s%s %s\n", gutter, w.Paint(Frame, "-->"), Sanitize(position(finding.Span)))
 	}
 	notes := Explanation
 	if finding.Excerpt != "" && finding.Line > 0 {
 		notes = evidence
 		line, indent, width := underline(finding)
 		marks := strings.TrimSpace(strings.Repeat("^", width) + " " + Sanitize(finding.Label))
-		bar := w.paint(frame, gutter+" |")
-		fmt.Fprintf(w, "%s\n%s %s\n", bar, w.paint(frame, number+" |"), line)
-		fmt.Fprintf(w, "%s %s%s\n", bar, strings.Repeat(" ", indent), w.paint(level, marks))
+		bar := w.Paint(Frame, gutter+" |")
+		fmt.Fprintf(w, "%s\n%s %s\n", bar, w.Paint(Frame, number+" |"), line)
+		fmt.Fprintf(w, "%s %s%s\n", bar, strings.Repeat(" ", indent), w.Paint(level, marks))
 	}
 	for _, note := range notes(finding) {
-		fmt.Fprintf(w, "%s %s %s\n", gutter, w.paint(frame, "="), indented(note))
+		fmt.Fprintf(w, "%s %s %s\n", gutter, w.Paint(Frame, "="), indented(note))
 	}
 	fmt.Fprintln(w)
 }

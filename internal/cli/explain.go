@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schedlint/schedlint/internal/explain"
+	"github.com/schedlint/schedlint/internal/explain/page"
+	"github.com/schedlint/schedlint/internal/explain/terminal"
+)
+
+var explainFormats = []string{"text", "json", "html"}
+
+type explainFlags struct {
+	input     inputFlags
+	workloads []string
+	format    string
+}
+
+func newExplainCommand() *cobra.Command {
+	var flags explainFlags
+	command := &cobra.Command{
+		Use:   "explain [PATH...]",
+		Short: "Show where each workload can run, and why not elsewhere",
+		Long: `Show each workload against each pool. With --workload, show one constraint by
+constraint: its source lines, how many replicas fit, and which pools it prefers.
+
+Exit status: 0 whatever the verdicts, 2 something was not checked.`,
+		Example: `  schedlint explain
+  schedlint explain charts/shop --nodes clusters/prod.yaml --workload shop/api
+  schedlint explain --without pool=gpu
+  schedlint explain --format html > placement.html`,
+		RunE: flags.run,
+	}
+	command.Flags().SortFlags = false
+	command.Flags().StringArrayVar(&flags.workloads, "workload", nil, "only this `NAME`, NAMESPACE/NAME, KIND/NAME or KIND/NAMESPACE/NAME, in full; * is a wildcard")
+	command.Flags().StringVar(&flags.format, "format", "text", "`FORMAT` of standard output: text, json, html")
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(explainFormats, cobra.ShellCompDirectiveNoFileComp))
+	flags.input.register(command)
+	return command
+}
+
+func (f *explainFlags) run(command *cobra.Command, paths []string) error {
+	if err := checkChoice("--format", f.format, explainFormats...); err != nil {
+		return err
+	}
+	if err := f.input.accept(command, paths); err != nil {
+		return err
+	}
+	_, engine, err := f.input.open(command)
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	survey := engine.Survey()
+	explanation, unknownName := explain.Build(engine, survey, explain.Options{
+		Workloads: f.workloads, Detailed: len(f.workloads) > 0 || f.format == "html", Usage: f.format != "text", Jobs: f.input.jobs,
+	})
+	if unknownName == nil {
+		switch stdout := command.OutOrStdout(); f.format {
+		case "json":
+			err = explain.WriteJSON(stdout, explanation)
+		case "html":
+			err = page.Write(stdout, explanation, ownVersion())
+		default:
+			err = terminal.Write(stdout, explanation, terminal.Options{Width: widthOf(stdout), Color: wantsColor(stdout)})
+		}
+	}
+	sayWhatFailed(command.ErrOrStderr(), survey.Result)
+	return cmp.Or(errors.Join(unknownName, err), statusOf(survey.Result, "never"))
+}

@@ -1,0 +1,201 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/validate"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+// table is one workload's constraints against the pools. It has no fits where the pod is not judged.
+type table struct {
+	*sheet
+	w           *workload.Workload
+	fits        []placement.PoolFit
+	constraints []*Constraint
+}
+
+func (s *sheet) constraints(w *workload.Workload, fits []placement.PoolFit) []*Constraint {
+	t := &table{sheet: s, w: w, fits: fits, constraints: []*Constraint{}}
+	if w.Pod == nil {
+		return t.constraints
+	}
+	t.addSelection()
+	t.addTaints()
+	t.addRequests()
+	t.addClaims()
+	t.addPodTerms()
+	t.addPreferences()
+	return t.constraints
+}
+
+// add asks each pool that has nodes. A site with no object has no line.
+func (t *table) add(c *Constraint, at analysis.Site, ask func(pool int) (fit.Truth, string)) {
+	c.Answers = make([]Answer, len(t.fits))
+	for i, f := range t.fits {
+		truth, text := fit.No, noNodes
+		if f.Node.Pool != nil {
+			truth, text = ask(i)
+		}
+		c.Answers[i] = Answer{t.explainer.Pools[i].Name, truths[truth], text}
+	}
+	if t.constraints = append(t.constraints, c); at.Object != nil {
+		t.trace(at, &c.Source)
+	}
+}
+
+// byChecks answers with all of a pool's checks that pick takes.
+func (t *table) byChecks(pick func(*placement.Check) bool) func(int) (fit.Truth, string) {
+	return func(pool int) (fit.Truth, string) {
+		f, truth := &t.fits[pool], fit.Yes
+		var clauses []string
+		for i := range f.Checks {
+			if check := &f.Checks[i]; pick(check) {
+				truth, clauses = min(truth, check.Holds), append(clauses, describe(*check, f.Node))
+			}
+		}
+		return truth, strings.Join(clauses, "; ")
+	}
+}
+
+func (t *table) addSelection() {
+	add := func(c *Constraint, path source.Path) {
+		t.add(c, analysis.InPod(t.w, path), t.byChecks(func(check *placement.Check) bool { return slices.Equal(check.Path, path) }))
+	}
+	selection := fit.SelectionOf(&t.w.Pod.Spec)
+	for _, r := range selection.Selector {
+		if r.OnName {
+			add(&Constraint{Kind: "nodeName", Text: r.Values[0]}, r.Path)
+		} else {
+			add(&Constraint{Kind: "nodeSelector", Text: r.String()}, r.Path)
+		}
+	}
+	for i, term := range selection.Terms {
+		if len(term.Requirements) == 0 {
+			add(&Constraint{Kind: "nodeAffinity", Text: "an empty term", Term: i + 1}, term.Path)
+		}
+		for _, r := range term.Requirements {
+			text := r.String()
+			if len(selection.Terms) > 1 {
+				text += fmt.Sprintf(" (term %d; one of %d must hold)", i+1, len(selection.Terms))
+			}
+			add(&Constraint{Kind: "nodeAffinity", Text: text, Term: i + 1}, r.Path)
+		}
+	}
+}
+
+// addTaints leaves out the tolerations where no pool has a taint.
+func (t *table) addTaints() {
+	isTaint := func(check placement.Check) bool { return check.Kind == placement.UntoleratedTaint }
+	if !slices.ContainsFunc(t.fits, func(f placement.PoolFit) bool { return slices.ContainsFunc(f.Checks, isTaint) }) {
+		return
+	}
+	var at analysis.Site
+	c := &Constraint{Kind: "tolerations", Text: "none"}
+	if t.w.Template != nil && len(t.w.Template.Spec.Tolerations) > 0 {
+		c.Text, at = spellTolerations(t.w.Template.Spec.Tolerations), analysis.InPod(t.w, source.Keys("tolerations").Index(0))
+	}
+	ask := t.byChecks(func(check *placement.Check) bool { return isTaint(*check) })
+	t.add(c, at, func(pool int) (fit.Truth, string) {
+		if truth, text := ask(pool); text != "" {
+			return truth, text
+		}
+		return fit.Yes, "no taint keeps pods off"
+	})
+}
+
+func spellTolerations(tolerations []corev1.Toleration) string {
+	texts := make([]string, len(tolerations))
+	for i, each := range tolerations {
+		taint := corev1.Taint{Key: each.Key, Value: each.Value, Effect: each.Effect}
+		if each.Key == "" {
+			taint.Key = "*"
+		}
+		texts[i] = strings.TrimSuffix(taint.ToString(), ":")
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (t *table) addRequests() {
+	for _, request := range fit.Requests(t.w.Pod) {
+		pick := func(check *placement.Check) bool {
+			return check.Kind == placement.PodTooLarge && check.Request.Resource == request.Resource
+		}
+		var at analysis.Site
+		if path := fit.RequestPath(&t.w.Pod.Spec, request.Resource); len(path) > 0 {
+			at = analysis.InPod(t.w, path)
+		} else if !slices.ContainsFunc(t.fits, func(f placement.PoolFit) bool {
+			return slices.ContainsFunc(f.Checks, func(check placement.Check) bool { return pick(&check) && check.Holds == fit.No })
+		}) {
+			continue // every pod takes one of a node's pods, which is worth saying only where it fails
+		}
+		t.add(&Constraint{Kind: "request", Text: fit.Amount(request.Resource, request.Amount)}, at, t.byChecks(pick))
+	}
+}
+
+func (t *table) addClaims() {
+	first := slices.IndexFunc(t.fits, func(f placement.PoolFit) bool { return len(f.Checks) > 0 })
+	if first < 0 {
+		return
+	}
+	for _, check := range t.fits[first].Checks {
+		if mount := check.Mount; mount != nil {
+			t.add(&Constraint{Kind: "claim", Text: mount.Name}, analysis.Site{Object: t.w.Object, Path: mount.At},
+				t.byChecks(func(check *placement.Check) bool { return check.Mount == mount }))
+		}
+	}
+}
+
+// addPodTerms shows the domains that each pool has. How many pods they allow is the Room's to say.
+func (t *table) addPodTerms() {
+	for term := range validate.PodTerms(&t.w.Pod.Spec) {
+		if !term.Hard {
+			continue
+		}
+		path := term.Path.Key("topologyKey")
+		ask := t.byChecks(func(check *placement.Check) bool { return slices.Equal(check.Path, path) })
+		kind := "topologySpread"
+		switch term.Kind {
+		case validate.AntiAffinity:
+			kind = "podAntiAffinity"
+		case validate.Affinity:
+			kind = "podAffinity"
+		}
+		t.add(&Constraint{Kind: kind, Text: "by " + term.TopologyKey}, analysis.InPod(t.w, path), func(pool int) (fit.Truth, string) {
+			truth, _ := ask(pool)
+			return truth, describeDomains(term.TopologyKey, t.fits[pool].Node)
+		})
+	}
+}
+
+func (t *table) addPreferences() {
+	for _, preference := range fit.Preferences(&t.w.Pod.Spec) {
+		selection := fit.Selection{Terms: []fit.Term{preference.Term}}
+		t.add(&Constraint{Kind: "preference", Text: spellPreference(preference)}, analysis.InPod(t.w, preference.Requirements[0].Path), func(pool int) (fit.Truth, string) {
+			best := fit.No
+			for _, each := range t.explainer.Pools[pool].Pools {
+				best = max(best, selection.MatchesPool(each))
+			}
+			if node := t.fits[pool].Node; best == fit.No {
+				return best, fit.Describe(node.Pool, selection.Reasons(node))
+			}
+			return best, ""
+		})
+	}
+}
+
+func spellPreference(preference fit.Preference) string {
+	texts := make([]string, len(preference.Requirements))
+	for i, r := range preference.Requirements {
+		texts[i] = r.String()
+	}
+	return fmt.Sprintf("%s (weight %d)", strings.Join(texts, " and "), preference.Weight)
+}

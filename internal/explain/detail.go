@@ -1,0 +1,119 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/placement/proof"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/workload"
+)
+
+func (s *sheet) detail(outcome *placement.Outcome, fits []placement.PoolFit) *Detail {
+	w := outcome.Workload
+	detail := &Detail{Constraints: s.constraints(w, fits), Ranking: s.ranking(fits)}
+	s.trace(analysis.Site{Object: w.Object, Path: source.Keys("kind")}, &detail.Source)
+	// An unknown verdict hangs on something that these counts would hang on too.
+	if fits == nil || s.group.Workload(outcome).Verdict == result.Unknown {
+		return detail
+	}
+	if room, known := s.explainer.Alone(outcome); known {
+		detail.Alone = s.room(w, room, "by itself")
+	}
+	if room, known := s.explainer.Beside(outcome); known {
+		detail.Beside = s.room(w, room, "beside the other workloads, in one likely placement")
+	}
+	if outcome.Rollout != "" && outcome.Rollout != result.RolloutUnknown {
+		detail.Headroom = newHeadroom(outcome, detail.Beside)
+	}
+	return detail
+}
+
+func (s *sheet) room(w *workload.Workload, found placement.Room, where string) *Room {
+	room := &Room{Pods: countOf(found.Pods)}
+	room.Text = "room for " + room.Pods.Of("pod") + " " + where
+	if constraint := found.Cap.Constraint; constraint.Owner != nil && room.Pods != Unbounded {
+		room.Cap = proof.Why(w, found.Pods+1, found.Pods, found.Cap)
+		if constraint.Mount != nil || len(constraint.Path) > 0 {
+			object, path := constraint.Field()
+			if constraint.Key != "" {
+				path = path.Key("topologyKey")
+			}
+			s.trace(analysis.Site{Object: object, Path: path}, &room.Source)
+		}
+	}
+	return room
+}
+
+func newHeadroom(outcome *placement.Outcome, beside *Room) *Headroom {
+	update := outcome.Update
+	headroom := &Headroom{Surge: update.Surge, Unavailable: update.Unavailable}
+	switch {
+	case update.AllAtOnce:
+		headroom.Text = "every old pod leaves before a new one starts, so it needs no spare room"
+	case update.InPlace && update.Surge > 0:
+		headroom.Text = "each new pod starts beside the old one, on the same node"
+	case update.Surge == 0:
+		headroom.Text = "an old pod leaves before each new one starts, so it needs no spare room"
+	case update.Unavailable == 0:
+		headroom.Text = fmt.Sprintf("it may add %s and take none down, so it needs room for 1 more", proof.Count(update.Surge, "pod"))
+	default:
+		headroom.Text = fmt.Sprintf("it may add %s and take %d down, so it needs no spare room", proof.Count(update.Surge, "pod"), update.Unavailable)
+	}
+	if beside != nil {
+		spare := countOf(max(int64(beside.Pods)-outcome.Wanted, 0))
+		headroom.Spare = &spare
+		headroom.Text += "; the headroom is " + spare.Of("pod")
+	}
+	return headroom
+}
+
+func (s *sheet) ranking(fits []placement.PoolFit) []Rank {
+	ranking := []Rank{}
+	for i, f := range fits {
+		if f.Rank == 0 {
+			continue
+		}
+		var clauses []string
+		for _, preference := range f.Score.Met {
+			clauses = append(clauses, "meets "+spellPreference(preference))
+		}
+		for _, taint := range f.Score.Shunned {
+			clauses = append(clauses, "taint "+taint.ToString()+" counts against it")
+		}
+		ranking = append(ranking, Rank{f.Rank, s.explainer.Pools[i].Name, f.Score.Total, strings.Join(clauses, "; ")})
+	}
+	slices.SortStableFunc(ranking, func(a, b Rank) int { return cmp.Compare(a.Rank, b.Rank) })
+	return ranking
+}
+
+// Status spells the verdict with its counts: "pending, 2 of 3 placed".
+func (w *Workload) Status() string {
+	status := string(w.Verdict)
+	switch w.Verdict {
+	case result.Unknown:
+		status += " (" + w.Reason + ")"
+	case result.Schedulable, result.Pending, result.AtRisk:
+		status += fmt.Sprintf(", %d of %d placed", w.Placed, w.Wanted)
+	}
+	if w.Rollout != "" {
+		status += "; rollout " + string(w.Rollout)
+	}
+	return status
+}
+
+// Rooms returns those that are worth telling: Beside only where the others take some of the room.
+func (d *Detail) Rooms() (rooms []*Room) {
+	if d.Alone != nil {
+		rooms = append(rooms, d.Alone)
+	}
+	if d.Beside != nil && (d.Alone == nil || d.Beside.Pods != d.Alone.Pods) {
+		rooms = append(rooms, d.Beside)
+	}
+	return rooms
+}

@@ -1,0 +1,207 @@
+// Package explain gathers the workings behind the verdicts: each workload
+// against each pool. Its subpackages lay that out for a terminal and a browser.
+package explain
+
+import (
+	"strconv"
+
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+// Explanation is plain data. Its paths are spelt as in reports, and its text is
+// as the user wrote it, not yet safe to print.
+type Explanation struct {
+	// Run holds every verdict, the losses, and a finding for each thing that was not checked.
+	Run      *result.Result
+	Clusters []Cluster
+}
+
+// Cluster is one matrix.
+type Cluster struct {
+	Name         string
+	HasInventory bool
+	Pools        []Pool
+	Workloads    []*Workload
+}
+
+// Pool is a column of the matrix.
+type Pool struct {
+	Name   string  `json:"name"`
+	Min    Count   `json:"min"`
+	Max    Count   `json:"max"`
+	Source Source  `json:"source,omitzero"`
+	Usage  []Usage `json:"usage"`
+}
+
+// Size spells how many nodes the pool has.
+func (p Pool) Size() string {
+	switch {
+	case p.Max == Unbounded && p.Min == 0:
+		return p.Max.Of("node")
+	case p.Max == Unbounded:
+		return p.Min.String() + " or more nodes"
+	case p.Min == p.Max:
+		return p.Max.Of("node")
+	}
+	return p.Min.String() + " to " + p.Max.Of("node")
+}
+
+// Usage is requested against allocatable, for one resource of a pool at its
+// largest, in the units of fit.Request.
+type Usage struct {
+	Resource    string `json:"resource"`
+	Allocatable Count  `json:"allocatable"`
+	// Daemons is requested by DaemonSets, and Confined by workloads that fit no
+	// other pool. Shared is this pool's part of the rest, by its room for them.
+	Daemons  int64 `json:"daemonSets"`
+	Confined int64 `json:"confined"`
+	Shared   int64 `json:"shared"`
+}
+
+// Workload is a row of the matrix.
+type Workload struct {
+	result.Workload
+	// Cells has one for each pool.
+	Cells    []Cell
+	Findings []result.Finding
+	// Detail is nil unless it was asked for.
+	Detail *Detail
+}
+
+// Cell is one pod of a workload against one pool.
+type Cell struct {
+	Fit Fit `json:"fit"`
+	// Nodes counts those that one pod fits, and Room is the most pods that those can take.
+	Nodes Count `json:"nodes,omitempty"`
+	Room  Count `json:"room,omitempty"`
+	// Reason says, with the pool as its subject, what keeps the pod off or may.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Fit says that a pod fits a pool, or else the first test that it fails.
+type Fit string
+
+// The fits.
+const (
+	Fits      Fit = "fits"
+	MayFit    Fit = "maybe"
+	Labels    Fit = "labels"
+	Taint     Fit = "taint"
+	Resources Fit = "resources"
+	Volume    Fit = "volume"
+	Empty     Fit = "empty"
+	// Unjudged is a pod that the API server refuses, or of which nothing can be proved.
+	Unjudged Fit = "unjudged"
+)
+
+// Legend is how the matrix shows one Fit.
+type Legend struct {
+	Fit     Fit    `json:"fit"`
+	Symbol  string `json:"symbol"`
+	Meaning string `json:"meaning"`
+}
+
+// Legends holds every Fit, in the order in which a key lists them.
+var Legends = []Legend{
+	{Fits, "#", "one pod fits"},
+	{MayFit, "?", "hangs on what is not given"},
+	{Labels, ".", "labels do not match"},
+	{Taint, "T", "taint not tolerated"},
+	{Resources, "R", "too few resources"},
+	{Volume, "V", "volume out of reach"},
+	{Empty, "0", "pool has no nodes"},
+	{Unjudged, "-", "not judged"},
+}
+
+// Detail is one workload in full.
+type Detail struct {
+	Source      Source        `json:"source,omitzero"`
+	Constraints []*Constraint `json:"constraints"`
+	// Alone is the room beside only the DaemonSets and its partners. Beside is
+	// that once all the others are placed, in one likely way.
+	Alone    *Room     `json:"alone,omitempty"`
+	Beside   *Room     `json:"beside,omitempty"`
+	Headroom *Headroom `json:"headroom,omitempty"`
+	// Ranking holds the pools that it fits, best first.
+	Ranking []Rank `json:"ranking"`
+}
+
+// Constraint is one thing that a pod asks of a node.
+type Constraint struct {
+	// Kind is the field, such as nodeSelector, and Text what it asks.
+	Kind string `json:"kind"`
+	Text string `json:"text,omitempty"`
+	// Term numbers the required node affinity terms, of which one must hold, from 1.
+	Term   int    `json:"term,omitempty"`
+	Source Source `json:"source,omitzero"`
+	// Answers has one for each pool.
+	Answers []Answer `json:"pools"`
+}
+
+// Answer is one constraint against one pool.
+type Answer struct {
+	Pool  string `json:"pool"`
+	Holds Truth  `json:"holds"`
+	// Text has the pool as its subject.
+	Text string `json:"text,omitempty"`
+}
+
+// Truth says whether a constraint holds.
+type Truth string
+
+// The truths.
+const (
+	Yes   Truth = "yes"
+	Maybe Truth = "maybe"
+	No    Truth = "no"
+)
+
+// Room is how many pods fit, and what keeps out the next one.
+type Room struct {
+	Pods   Count  `json:"pods"`
+	Text   string `json:"text"`
+	Cap    string `json:"cap,omitempty"`
+	Source Source `json:"source,omitzero"`
+}
+
+// Headroom is an update strategy in pods, against the room for it.
+type Headroom struct {
+	Surge       int64 `json:"surge"`
+	Unavailable int64 `json:"unavailable"`
+	// Spare is how many pods fit above those wanted; it is nil where that is not known.
+	Spare *Count `json:"spare,omitzero"`
+	Text  string `json:"text"`
+}
+
+// Rank is a pool's place by the scheduler's scores for preferred node affinity
+// and PreferNoSchedule taints. Ties share a rank.
+type Rank struct {
+	Rank  int    `json:"rank"`
+	Pool  string `json:"pool"`
+	Score int64  `json:"score"`
+	Text  string `json:"text,omitempty"`
+}
+
+// Source is a line that a person edits.
+type Source struct {
+	File        string `json:"file"`
+	Line        int    `json:"line"`
+	Column      int    `json:"column"`
+	EndColumn   int    `json:"endColumn"`
+	Approximate bool   `json:"approximate,omitempty"`
+	// Excerpt is empty where the line may hold a secret.
+	Excerpt string `json:"excerpt,omitempty"`
+}
+
+// SourceOf returns the line that a finding points at.
+func SourceOf(f result.Finding) Source {
+	return Source{f.File, f.Line, f.Column, f.EndColumn, f.Approximate, f.Excerpt}
+}
+
+// String spells "file:line".
+func (s Source) String() string {
+	if s.Line == 0 {
+		return s.File
+	}
+	return s.File + ":" + strconv.Itoa(s.Line)
+}

@@ -1,0 +1,218 @@
+package page
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/schedlint/schedlint/internal/explain"
+	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// document is what the script reads. Thousands of workloads say much the same
+// of each pool, so whatever repeats is kept once and referred to by its index.
+type document struct {
+	Version  string           `json:"version"`
+	Headline string           `json:"headline"`
+	Details  []string         `json:"details"`
+	Failures []string         `json:"failures"`
+	Legends  []explain.Legend `json:"legends"`
+	Clusters []cluster        `json:"clusters"`
+
+	Texts   table[string] `json:"texts"`
+	Cells   table[cell]   `json:"cells"`
+	Answers table[answer] `json:"answers"`
+	// Lists hold indexes: a row of cells or answers, or some texts.
+	Lists [][]int `json:"lists"`
+	lists map[string]int
+}
+
+type cluster struct {
+	Name      string     `json:"name"`
+	Pools     []pool     `json:"pools"`
+	Workloads []workload `json:"workloads"`
+}
+
+type pool struct {
+	Name   string  `json:"name"`
+	Size   string  `json:"size"`
+	Source place   `json:"source"`
+	Usage  []usage `json:"usage"`
+}
+
+type usage struct {
+	explain.Usage
+	Text string `json:"text"`
+}
+
+type cell struct {
+	Fit  explain.Fit   `json:"fit"`
+	Room explain.Count `json:"room"`
+	Text int           `json:"text"`
+}
+
+type answer struct {
+	Holds explain.Truth `json:"holds"`
+	Text  int           `json:"text"`
+}
+
+// place is a line number, and then texts: the file, and the excerpt before, within and after the span.
+type place [5]int
+
+type workload struct {
+	Kind      string         `json:"kind"`
+	Namespace string         `json:"namespace"`
+	Name      string         `json:"name"`
+	Target    int            `json:"target"`
+	Verdict   result.Verdict `json:"verdict"`
+	Rollout   result.Rollout `json:"rollout,omitempty"`
+	Wanted    int64          `json:"wanted"`
+	Status    int            `json:"status"`
+	// Broken says what --without does to it.
+	Broken      string `json:"broken,omitempty"`
+	Cells       int    `json:"cells"`
+	Assumptions int    `json:"assumptions"`
+	Ranking     int    `json:"ranking"`
+	Headroom    int    `json:"headroom"`
+	Constraints []note `json:"constraints,omitempty"`
+	Rooms       []note `json:"rooms,omitempty"`
+	Findings    []note `json:"findings,omitempty"`
+}
+
+// note is a constraint, a room or a finding: two texts, a list, and then a place.
+type note [8]int
+
+func pack(e *explain.Explanation, version string) *document {
+	d := &document{Version: version, Legends: explain.Legends, Clusters: []cluster{}, lists: map[string]int{}}
+	d.text("") // so that index 0 is no text
+	headline, details := report.Coverage(e.Run)
+	d.Headline = report.Sanitize(headline)
+	for _, line := range details {
+		d.Details = append(d.Details, report.Sanitize(line))
+	}
+	for _, finding := range e.Run.Findings {
+		d.Failures = append(d.Failures, report.SanitizeLines((&source.Error{Span: finding.Span, Message: finding.Message}).Error()))
+	}
+	broken := map[identity]string{}
+	for _, loss := range e.Run.Losses {
+		for _, each := range loss.Broken {
+			broken[identity{each.After.Subject, each.After.Part}] = report.Sanitize("Without " + strings.Join(loss.Without, " and ") + ", it " + each.Effect + ".")
+		}
+	}
+	for _, each := range e.Clusters {
+		packed := cluster{Name: report.Sanitize(each.Name), Pools: []pool{}, Workloads: []workload{}}
+		for _, p := range each.Pools {
+			packed.Pools = append(packed.Pools, d.pool(p))
+		}
+		for _, w := range each.Workloads {
+			packed.Workloads = append(packed.Workloads, d.workload(w, broken[identity{w.Subject, w.Part}]))
+		}
+		d.Clusters = append(d.Clusters, packed)
+	}
+	return d
+}
+
+type identity struct {
+	result.Subject
+	part string
+}
+
+func (d *document) pool(p explain.Pool) pool {
+	packed := pool{Name: report.Sanitize(p.Name), Size: p.Size(), Source: d.place(p.Source), Usage: []usage{}}
+	for _, u := range p.Usage {
+		name := corev1.ResourceName(u.Resource)
+		text := rounded(name, u.Daemons+u.Confined+u.Shared)
+		if u.Allocatable != explain.Unbounded {
+			text += " of " + rounded(name, int64(u.Allocatable))
+		}
+		u.Resource = report.Sanitize(u.Resource)
+		packed.Usage = append(packed.Usage, usage{u, text})
+	}
+	return packed
+}
+
+// rounded spells a sum to be read at a glance.
+func rounded(name corev1.ResourceName, amount int64) string {
+	value, unit := float64(amount), ""
+	switch {
+	case name == corev1.ResourceCPU:
+		value /= 1000
+	case name != corev1.ResourcePods && !fit.Extended(name):
+		for _, larger := range []string{"Ki", "Mi", "Gi", "Ti", "Pi"} {
+			if value >= 1024 {
+				value, unit = value/1024, larger
+			}
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
+}
+
+func (d *document) workload(w *explain.Workload, broken string) workload {
+	packed := workload{
+		Kind: report.Sanitize(w.Kind), Namespace: report.Sanitize(w.Namespace), Name: report.Sanitize(w.Name), Target: d.text(w.Target),
+		Verdict: w.Verdict, Rollout: w.Rollout, Wanted: w.Wanted, Status: d.text(w.Status()), Broken: broken,
+		Assumptions: list(d, w.Assumptions, d.text),
+		Cells:       list(d, w.Cells, func(c explain.Cell) int { return d.Cells.index(cell{c.Fit, c.Room, d.text(c.String())}) }),
+		Ranking: list(d, w.Detail.Ranking, func(r explain.Rank) int {
+			return d.text(strings.TrimSuffix(fmt.Sprintf("%d. %s, score %d: %s", r.Rank, r.Pool, r.Score, r.Text), ": "))
+		}),
+	}
+	if w.Part != "" {
+		packed.Name += report.Sanitize(" (" + w.Part + ")")
+	}
+	if headroom := w.Detail.Headroom; headroom != nil {
+		packed.Headroom = d.text(string(w.Rollout) + ": " + headroom.Text)
+	}
+	for _, c := range w.Detail.Constraints {
+		answers := list(d, c.Answers, func(a explain.Answer) int { return d.Answers.index(answer{a.Holds, d.text(a.Text)}) })
+		packed.Constraints = append(packed.Constraints, d.note(c.Kind, c.Text, answers, c.Source))
+	}
+	for _, room := range w.Detail.Rooms() {
+		packed.Rooms = append(packed.Rooms, d.note(room.Text, room.Cap, 0, room.Source))
+	}
+	for _, f := range w.Findings {
+		heading := fmt.Sprintf("%s[%s]", f.Level, f.Rule)
+		packed.Findings = append(packed.Findings, d.note(heading, f.Message, list(d, report.Explanation(&f), d.text), explain.SourceOf(f)))
+	}
+	return packed
+}
+
+func (d *document) note(first, second string, list int, at explain.Source) note {
+	n := note{d.text(first), d.text(second), list}
+	place := d.place(at)
+	copy(n[3:], place[:])
+	return n
+}
+
+func (d *document) place(at explain.Source) place {
+	line := []rune(strings.TrimRight(at.Excerpt, " \t\r"))
+	marked := result.Finding{Location: source.Location{Span: source.Span{Column: at.Column, EndColumn: at.EndColumn}}}
+	start, end := marked.Marked(line)
+	if at.Approximate {
+		at.File = "near " + at.File
+	}
+	return place{at.Line, d.text(at.File), d.text(strings.TrimLeft(string(line[:start]), " \t")), d.text(string(line[start:end])), d.text(string(line[end:]))}
+}
+
+// text returns the index of a text, which is kept with its invisible characters spelt out.
+func (d *document) text(text string) int { return d.Texts.indexAs(text, report.SanitizeLines) }
+
+// list returns the index of the list of the items' indexes.
+func list[T any](d *document, items []T, index func(T) int) int {
+	indexes := make([]int, len(items))
+	var key []byte
+	for i, item := range items {
+		indexes[i] = index(item)
+		key = binary.AppendVarint(key, int64(indexes[i]))
+	}
+	at, known := d.lists[string(key)]
+	if !known {
+		at, d.lists[string(key)], d.Lists = len(d.Lists), len(d.Lists), append(d.Lists, indexes)
+	}
+	return at
+}

@@ -1,0 +1,219 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/explain"
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/words"
+)
+
+const (
+	verdictWidth = len(result.Schedulable)
+	// leastName is the room that names keep, however many pools there are.
+	leastName = 24
+	// block is how many one-character columns stand between two gaps.
+	block = 10
+	// maxTroubles is how many findings follow a matrix.
+	maxTroubles = 10
+)
+
+var fitStyles = map[explain.Fit]report.Style{
+	explain.Fits: report.Green, explain.MayFit: report.Yellow, explain.Taint: report.Red, explain.Resources: report.Red, explain.Volume: report.Red,
+}
+
+// matrix heads each column with its pool's name where there is room, and else with its number.
+func (w writer) matrix(cluster explain.Cluster) {
+	title := words.Count(len(cluster.Workloads), "workload")
+	if cluster.HasInventory {
+		title += " on " + words.Count(len(cluster.Pools), "pool")
+	} else {
+		title += " and no inventory"
+	}
+	w.paragraph("", "", report.Bold, strings.TrimPrefix(cluster.Name+": ", ": ")+title)
+	w.line()
+	names := rowNames(cluster.Workloads)
+	longest := max(widest(names), len("WORKLOAD"))
+	columns, total := namedColumns(cluster)
+	if room := w.width - total - verdictWidth - 2; room >= min(longest, leastName) {
+		w.namedMatrix(cluster, names, min(longest, room), columns)
+	} else {
+		w.numberedMatrix(cluster, names, longest)
+	}
+}
+
+// rowNames are the shortest names that tell the rows apart.
+func rowNames(workloads []*explain.Workload) []string {
+	names := make([]string, len(workloads))
+	for i, w := range workloads {
+		names[i] = strings.TrimPrefix(w.Title(), w.Kind+" ")
+	}
+	for _, longer := range []func(w *explain.Workload, name string) string{
+		func(w *explain.Workload, name string) string { return w.Kind + "/" + name },
+		func(w *explain.Workload, name string) string {
+			return strings.TrimPrefix(name, w.Kind+"/") + " in " + w.Target
+		},
+	} {
+		uses := map[string]int{}
+		for _, name := range names {
+			uses[name]++
+		}
+		for i, name := range names {
+			if uses[name] > 1 {
+				names[i] = longer(workloads[i], name)
+			}
+		}
+	}
+	for i, name := range names {
+		names[i] = report.Sanitize(name)
+	}
+	return names
+}
+
+// row gives a name that is too long a line of its own, since --workload needs it whole.
+func (w writer) row(workload *explain.Workload, name string, nameWidth int, gap, cellsText string) {
+	if cells(name) > nameWidth {
+		w.line(name)
+		name = ""
+	}
+	word, style := standing(workload)
+	w.line(padded(name, nameWidth), gap, w.Paint(style, word), spaces(verdictWidth-len(word)), cellsText)
+}
+
+func cellWord(cell explain.Cell) string {
+	if cell.Fit == explain.Fits {
+		return cell.Room.String()
+	}
+	return string(cell.Fit)
+}
+
+// namedColumns returns the width of each pool's column, its gap included, and their sum.
+func namedColumns(cluster explain.Cluster) (columns []int, total int) {
+	for i, pool := range cluster.Pools {
+		width := cells(report.Sanitize(pool.Name))
+		for _, workload := range cluster.Workloads {
+			width = max(width, len(cellWord(workload.Cells[i])))
+		}
+		columns, total = append(columns, width+2), total+width+2
+	}
+	return columns, total
+}
+
+func (w writer) namedMatrix(cluster explain.Cluster, names []string, nameWidth int, columns []int) {
+	heading := padded("WORKLOAD", nameWidth+2) + padded("VERDICT", verdictWidth)
+	for i, pool := range cluster.Pools {
+		name := report.Sanitize(pool.Name)
+		heading += spaces(columns[i]-cells(name)) + name
+	}
+	w.line(w.Paint(report.Bold, strings.TrimSpace(heading)))
+	for i, workload := range cluster.Workloads {
+		var text strings.Builder
+		for j, cell := range workload.Cells {
+			word := cellWord(cell)
+			text.WriteString(spaces(columns[j]-len(word)) + w.Paint(cmp.Or(fitStyles[cell.Fit], report.Faint), word))
+		}
+		w.row(workload, names[i], nameWidth, "  ", text.String())
+	}
+	w.line()
+	if len(cluster.Pools) > 0 {
+		w.paragraph("", "", report.Faint, "A number is the most pods that a pool can take; a word is what keeps them off.")
+		w.line()
+	}
+}
+
+// numberedMatrix gives each pool one character, in several bands if need be.
+func (w writer) numberedMatrix(cluster explain.Cluster, names []string, longest int) {
+	room := w.width - min(longest, leastName) - verdictWidth - 1
+	perBand := room/(block+1)*block + max(room%(block+1)-1, 0)
+	if perBand < len(cluster.Pools) {
+		perBand -= perBand % block
+	}
+	for from := 0; from < len(cluster.Pools); from += perBand {
+		to := min(from+perBand, len(cluster.Pools))
+		var tens, units string
+		for i := from; i < to; i++ {
+			if i%block == 0 {
+				tens, units = padded(tens, len(units))+" "+strconv.Itoa(i), units+" "
+			}
+			units += strconv.Itoa(i % block)
+		}
+		nameWidth := min(longest, w.width-len(units)-verdictWidth-1)
+		w.line(spaces(nameWidth+1+verdictWidth), w.Paint(report.Bold, tens))
+		w.line(w.Paint(report.Bold, padded("WORKLOAD", nameWidth+1)+padded("VERDICT", verdictWidth)+units))
+		for i, workload := range cluster.Workloads {
+			w.row(workload, names[i], nameWidth, " ", w.symbols(workload.Cells[from:to]))
+		}
+		w.line()
+	}
+	w.key(cluster)
+}
+
+func (w writer) symbols(row []explain.Cell) string {
+	var text strings.Builder
+	for i, cell := range row {
+		if i%block == 0 {
+			text.WriteByte(' ')
+		}
+		text.WriteString(w.Paint(fitStyles[cell.Fit], cell.Fit.Legend().Symbol))
+	}
+	return text.String()
+}
+
+// key lists the pools by number, and the symbols that the matrix uses.
+func (w writer) key(cluster explain.Cluster) {
+	var pools, symbols []string
+	digits := len(strconv.Itoa(len(cluster.Pools) - 1))
+	for i, pool := range cluster.Pools {
+		pools = append(pools, fmt.Sprintf("%*d %s", digits, i, report.Sanitize(pool.Name)))
+	}
+	w.grid("", "", pools)
+	w.line()
+	for _, legend := range explain.Legends {
+		if slices.ContainsFunc(cluster.Workloads, func(workload *explain.Workload) bool {
+			return slices.ContainsFunc(workload.Cells, func(cell explain.Cell) bool { return cell.Fit == legend.Fit })
+		}) {
+			symbols = append(symbols, legend.Symbol+" "+legend.Meaning)
+		}
+	}
+	w.flow("", "", report.Plain, symbols, "   ")
+	w.line()
+}
+
+// grid sets items in as many even columns as fit.
+func (w writer) grid(lead, indent string, items []string) {
+	width := widest(items)
+	even := make([]string, len(items))
+	for i, item := range items {
+		even[i] = padded(item, width)
+	}
+	w.flow(lead, indent, report.Plain, even, "  ")
+}
+
+// troubles gives the gravest finding of the first few workloads that will not simply run.
+func (w writer) troubles(cluster explain.Cluster) {
+	var findings []result.Finding
+	var example string
+	seen := map[string]bool{}
+	for _, workload := range cluster.Workloads {
+		if _, style := standing(workload); style != report.Green && len(workload.Findings) > 0 && !seen[workload.Findings[0].Message] {
+			findings, seen[workload.Findings[0].Message] = append(findings, workload.Findings[0]), true
+			example = cmp.Or(example, workload.Namespace+"/"+workload.Name)
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b result.Finding) int { return b.Level.Rank() - a.Level.Rank() })
+	for _, finding := range findings[:min(len(findings), maxTroubles)] {
+		w.paragraph(w.Paint(report.LevelStyle(finding.Level), "* "), "  ", report.Plain, finding.Message)
+		w.line("  ", w.Paint(report.Frame, report.Sanitize(explain.SourceOf(finding).String())))
+	}
+	if len(findings) > maxTroubles {
+		w.line(fmt.Sprintf("* and %d more, which schedlint lint reports", len(findings)-maxTroubles))
+	}
+	first := cluster.Workloads[0]
+	w.paragraph("", "", report.Faint, "To see one in full, add --workload "+cmp.Or(example, first.Namespace+"/"+first.Name))
+	w.line()
+}

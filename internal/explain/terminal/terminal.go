@@ -1,0 +1,106 @@
+// Package terminal lays out an explanation as text of a given width.
+package terminal
+
+import (
+	"bufio"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/schedlint/schedlint/internal/explain"
+	"github.com/schedlint/schedlint/internal/report"
+	"github.com/schedlint/schedlint/internal/result"
+)
+
+// Options describe the terminal.
+type Options struct {
+	Width int
+	Color bool
+}
+
+// narrowest is the least width that the layout works in.
+const narrowest = 60
+
+// Write shows the workloads in full if they have their Detail, and else the matrix.
+func Write(out io.Writer, e *explain.Explanation, options Options) error {
+	w := writer{bufio.NewWriterSize(out, 64<<10), report.Painter(options.Color), max(options.Width, narrowest)}
+	for _, cluster := range e.Clusters {
+		switch {
+		case len(cluster.Workloads) == 0:
+		case cluster.Workloads[0].Detail == nil:
+			w.matrix(cluster)
+			w.troubles(cluster)
+		default:
+			for _, workload := range cluster.Workloads {
+				w.detail(cluster, workload)
+			}
+		}
+	}
+	headline, details := report.Coverage(e.Run)
+	w.paragraph("", "", report.Bold, headline)
+	for _, line := range details {
+		w.paragraph("", "  ", report.Plain, line)
+	}
+	return w.Flush()
+}
+
+// writer may ignore write errors, since a bufio.Writer keeps the first for Flush.
+type writer struct {
+	*bufio.Writer
+	report.Painter
+	width int
+}
+
+func (w writer) line(parts ...string) {
+	w.WriteString(strings.TrimRight(strings.Join(parts, ""), " "))
+	w.WriteByte('\n')
+}
+
+// paragraph sanitizes and wraps a text. The lead starts its first line, and indent the others.
+func (w writer) paragraph(lead, indent string, style report.Style, text string) {
+	w.flow(lead, indent, style, strings.Fields(report.Sanitize(text)), " ")
+}
+
+// flow fills lines with items that are safe to print. The lead may be painted, and is no wider than indent.
+func (w writer) flow(lead, indent string, style report.Style, items []string, gap string) {
+	for {
+		taken, used := 0, len(indent)-len(gap)
+		for taken < len(items) && (taken == 0 || used+len(gap)+cells(items[taken]) <= w.width) {
+			taken, used = taken+1, used+len(gap)+cells(items[taken])
+		}
+		// Only now is it known what starts the line, where a CI runner looks for commands.
+		w.line(lead, w.Paint(style, report.Sanitize(strings.Join(items[:taken], gap))))
+		if items, lead = items[taken:], indent; len(items) == 0 {
+			return
+		}
+	}
+}
+
+// cells returns how wide a text is on a terminal.
+func cells(text string) int { return uniseg.StringWidth(text) }
+
+func widest(texts []string) (width int) {
+	for _, text := range texts {
+		width = max(width, cells(text))
+	}
+	return width
+}
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+func padded(text string, width int) string { return text + spaces(width-cells(text)) }
+
+// standing is the one word for a row: the verdict, or the rollout's where only that is amiss.
+func standing(w *explain.Workload) (string, report.Style) {
+	switch {
+	case w.Verdict == result.Schedulable && w.Rollout == result.RolloutStuck:
+		return "stuck", report.Red
+	case w.Verdict == result.Schedulable:
+		return string(w.Verdict), report.Green
+	case slices.Contains([]result.Verdict{result.Pending, result.Rejected}, w.Verdict):
+		return string(w.Verdict), report.Red
+	}
+	return string(w.Verdict), report.Yellow
+}
