@@ -27,7 +27,7 @@ func ReportCause(kind placement.CauseKind) func(*analysis.Pass) {
 		for _, outcomes := range pass.Placement.Contests(kind) {
 			diagnostic := describe(pass, outcomes)
 			if others := followers[outcomes[0].Workload]; len(others) > 0 {
-				diagnostic.Notes = append(diagnostic.Notes, "this also puts "+proof.Names(others)+" in doubt")
+				diagnostic.Notes = append(diagnostic.Notes, "it may also keep out "+proof.Names(others))
 			}
 			pass.Report(diagnostic)
 		}

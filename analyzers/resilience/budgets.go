@@ -80,7 +80,7 @@ func (b *budget) effectOn(s placement.Stranding) string {
 	if s.Displaced > b.allowed {
 		return fmt.Sprintf("%s then blocks the drain: the node holds %s, and %d may be away", b.Object, proof.Count(s.Displaced, "pod"), b.allowed)
 	}
-	return fmt.Sprintf("while it waits, it uses up one of the %d that %s lets be away, which can block this drain or the next", b.allowed, b.Object)
+	return fmt.Sprintf("while it waits it counts against %s, which can block this drain or the next", b.Object)
 }
 
 func objectsOf(outcomes []*placement.Outcome) []*manifest.Object {

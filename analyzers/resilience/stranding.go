@@ -29,6 +29,8 @@ func describe(pass *analysis.Pass, s placement.Stranding, outage, noun string) a
 	case len(s.Why.Failure.Obstacles) == 0:
 		diagnostic.At = analysis.InPod(w, selectionPath(w)).OnKey()
 		why, ways = "it fits no other "+noun, []string{"let it run on more " + noun + "s"}
+	case s.Why.Kind == placement.Spread:
+		ways = append([]string{"set nodeTaintsPolicy: Honor, so that such nodes no longer count"}, ways...)
 	}
 	effect := "is left with a Pending pod"
 	if !s.Certain {

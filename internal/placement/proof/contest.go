@@ -15,7 +15,7 @@ import (
 func Contest(first *placement.Outcome) string {
 	cause, contest := first.Cause, first.Cause.Contest
 	c := cause.Constraint
-	where := "the " + Count(contest.Nodes, "node") + " that they fit " + agree(contest.Nodes, "has", "have")
+	where := theNodes(contest.Nodes) + " that they fit " + agree(contest.Nodes, "has", "have")
 	if first.Workload.Controller == workload.DaemonSet && contest.Nodes == 1 {
 		where = "a node of " + layout.PoolNames(cause.Pools) + " has"
 	}
@@ -28,7 +28,7 @@ func Contest(first *placement.Outcome) string {
 	case c.Kind == placement.HostPort && contest.Demand == 0 && first.Workload.Controller == workload.DaemonSet:
 		return fmt.Sprintf("each wants the host port %s on the nodes of %s, and a node can give it once", c.Name, layout.PoolNames(cause.Pools))
 	case contest.Demand == 0 && c.Kind == placement.Capacity && cause.Failure == nil:
-		return fmt.Sprintf("their %s requests do not pack into the %s that they fit", c.Resource, Count(contest.Nodes, "node"))
+		return fmt.Sprintf("their %s requests do not pack into %s that they fit", c.Resource, theNodes(contest.Nodes))
 	case contest.Demand == 0 && cause.Failure != nil:
 		return fmt.Sprintf("in every order one of them is left out, as when for %s %s", cause.Failure.Workload, Obstacles(cause.Failure.Workload, cause.Failure))
 	case contest.Demand == 0:
@@ -40,7 +40,7 @@ func Contest(first *placement.Outcome) string {
 	case c.Kind == placement.HostPort:
 		return fmt.Sprintf("%s want the host port %s, and it is free on %d of the nodes that they fit", Count(contest.Demand, "pod"), c.Name, contest.Supply)
 	case c.Kind == placement.AntiAffinity:
-		return fmt.Sprintf("%s must be in different %ss, and those that they fit and are free number %d", Count(contest.Demand, "pod"), domainNoun(c.Key), contest.Supply)
+		return fmt.Sprintf("%s may not share a %s, and they can use %d", Count(contest.Demand, "pod"), domainNoun(c.Key), contest.Supply)
 	case c.Mount != nil && c.Limit == placement.OnePod:
 		return fmt.Sprintf("%s mount the claim %s, which is ReadWriteOncePod", Count(contest.Demand, "pod"), c.Mount.Name)
 	case c.Mount != nil:

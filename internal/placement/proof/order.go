@@ -3,11 +3,11 @@ package proof
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/words"
 	"github.com/schedlint/schedlint/internal/workload"
 )
@@ -17,10 +17,18 @@ func Obstacles(w *workload.Workload, failure *placement.Failure) string {
 	if failure == nil || len(failure.Obstacles) == 0 {
 		return "no node that it can use is left"
 	}
-	clauses := make([]string, len(failure.Obstacles))
-	for i, obstacle := range failure.Obstacles {
-		clauses[i] = Count(obstacle.Nodes, "node") + " " + closedBy(w, obstacle)
+	if len(failure.Obstacles) == 1 && w.Controller != workload.DaemonSet {
+		return theNodes(failure.Obstacles[0].Nodes) + " that it can use " + closedBy(w, failure.Obstacles[0])
 	}
+	var clauses, endless []string
+	for _, obstacle := range failure.Obstacles {
+		if obstacle.Nodes >= layout.Endless {
+			endless = append(endless, "the other nodes "+closedBy(w, obstacle))
+		} else {
+			clauses = append(clauses, Count(obstacle.Nodes, "node")+" "+closedBy(w, obstacle))
+		}
+	}
+	clauses = append(clauses, endless...)
 	return words.List(clauses, maxNames+1)
 }
 
@@ -36,8 +44,7 @@ func closedBy(w *workload.Workload, o placement.Obstacle) string {
 	return agree(o.Nodes, "is", "are") + " ruled out by " + Name(w, o.Constraint)
 }
 
-// Order tells a failing order, a line a step: the pods that are in the way, the
-// workload's own, and what is then left for the next one.
+// Order tells a failing order, a line a step: the pods that are in the way, and the workload's own.
 func Order(w *workload.Workload, failure *placement.Failure) []string {
 	if failure == nil {
 		return nil
@@ -63,13 +70,11 @@ func Order(w *workload.Workload, failure *placement.Failure) []string {
 	if updated := spotsOf(w, true, failure); updated != "" {
 		steps = append(steps, "its new revision has "+updated)
 	}
-	steps = append(steps, "then its next pod fits nowhere: "+Obstacles(w, failure))
-	if len(steps) > 1 {
-		steps[0] = "an order that fails: " + steps[0]
-	} else {
-		steps[0] = strings.TrimPrefix(steps[0], "then ")
+	if len(steps) == 0 {
+		return nil
 	}
-	return steps
+	steps[0] = "an order that fails: " + steps[0]
+	return append(steps, fmt.Sprintf("then the next pod of %s fits nowhere", w))
 }
 
 func spotsOf(w *workload.Workload, updated bool, failure *placement.Failure) string {

@@ -24,6 +24,17 @@ func Count(n int64, noun string) string {
 	return words.Count(int(n), noun)
 }
 
+// theNodes returns "the one node", "the 3 nodes" or "all the nodes".
+func theNodes(n int64) string {
+	switch {
+	case n == 1:
+		return "the one node"
+	case n >= layout.Endless:
+		return "all the nodes"
+	}
+	return "the " + Count(n, "node")
+}
+
 // Names lists workloads, the first few by name.
 func Names(workloads []*workload.Workload) string {
 	names := make([]string, len(workloads))
@@ -46,6 +57,13 @@ func domainNoun(key string) string {
 	return key + " domain"
 }
 
+func byDomain(key string) string {
+	if key == corev1.LabelHostname {
+		return ""
+	}
+	return " by " + domainNoun(key)
+}
+
 // agree picks the verb form for a count.
 func agree(n int64, one, several string) string {
 	if n == 1 {
@@ -64,11 +82,11 @@ func Name(w *workload.Workload, c placement.Constraint) string {
 	case c.Kind == placement.HostPort:
 		return "the host port " + c.Name
 	case c.Kind == placement.AntiAffinity && c.Owner != w:
-		return fmt.Sprintf("the anti-affinity of %s by %s", c.Owner, domainNoun(c.Key))
+		return fmt.Sprintf("the anti-affinity%s of %s", byDomain(c.Key), c.Owner)
 	case c.Kind == placement.AntiAffinity:
-		return "its anti-affinity by " + domainNoun(c.Key)
+		return "its anti-affinity" + byDomain(c.Key)
 	case c.Kind == placement.PodAffinity:
-		return "its pod affinity by " + domainNoun(c.Key)
+		return "its pod affinity" + byDomain(c.Key)
 	case c.Kind == placement.Spread:
 		return "its spread over " + domainNoun(c.Key) + "s"
 	case c.Mount != nil:

@@ -50,7 +50,7 @@ func (c claim) capacity() string {
 		}
 		return ""
 	}
-	nodes := fmt.Sprintf("the %s that it fits %s", Count(c.Nodes, "node"), agree(c.Nodes, "has", "have"))
+	nodes := fmt.Sprintf("%s that it fits %s", theNodes(c.Nodes), agree(c.Nodes, "has", "have"))
 	if resource == corev1.ResourcePods {
 		return fmt.Sprintf("%s room for %s", nodes, Count(c.Room, "pod"))
 	}
@@ -94,7 +94,7 @@ func (c claim) hostPort() string {
 	case len(holders) > 0 && c.most == 0:
 		return fmt.Sprintf("on every node that it fits, %s is taken by %s", port, Names(holders))
 	case len(holders) > 0:
-		return fmt.Sprintf("%s is taken by %s on all but %d of the %s that it fits", port, Names(holders), c.most, Count(c.Nodes, "node"))
+		return fmt.Sprintf("%s is taken by %s on all but %d of %s that it fits", port, Names(holders), c.most, theNodes(c.Nodes))
 	}
 	return ""
 }
@@ -138,7 +138,7 @@ func (c claim) podAffinity() string {
 	case len(c.Partners) == 0:
 		return "no pod in the namespaces that its pod affinity searches matches its selector"
 	case c.most == 0 && (c.Failure == nil || len(c.Failure.Obstacles) == 1):
-		return fmt.Sprintf("it must share a %s with %s, and no pod of %s is in one that it fits", noun, Names(c.Partners), agree(int64(len(c.Partners)), "that", "those"))
+		return fmt.Sprintf("it must share a %s with %s, whose pods are in no %[1]s that it fits", noun, Names(c.Partners))
 	}
 	return fmt.Sprintf("it must share a %s with %s, and at best %s", noun, Names(c.Partners), Obstacles(c.w, c.Failure))
 }

@@ -107,7 +107,8 @@ func (s *Source) Reaches(node fit.Node, bound bool) fit.Truth {
 		return truth
 	}
 	for _, zone := range s.Zones {
-		if at := slices.Index(ZoneKeys, zone.Key); at%2 == 0 && node.Label(zone.Key).State == fit.Absent {
+		// A beta key gives way to its successor, whose value it has if it is there at all.
+		if at, state := slices.Index(ZoneKeys, zone.Key), node.Label(zone.Key).State; at%2 == 0 && (state == fit.Absent || state == fit.Open) {
 			zone.Key = ZoneKeys[at+1]
 		}
 		truth = min(truth, zone.Holds(node))
