@@ -1,9 +1,10 @@
 package nodefit
 
 import (
-	_ "embed"
 	"cmp"
+	_ "embed"
 	"fmt"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/fit"
@@ -28,7 +29,8 @@ func runPodRefused(pass *analysis.Pass) {
 			}
 		}
 	}
-	for _, outcome := range pass.Placement.Caused(placement.NoSuchNode, placement.KubeletRefuses) {
+	for _, competing := range slices.Concat(pass.Placement.Contests(placement.NoSuchNode), pass.Placement.Contests(placement.KubeletRefuses)) {
+		outcome := competing[0]
 		w, level := outcome.Workload, outcome.Level()
 		if pass.Cluster.Incomplete {
 			level = result.Warning
@@ -40,7 +42,11 @@ func runPodRefused(pass *analysis.Pass) {
 				found.at = found.at.meaning(w.Pod.Spec.NodeName, meant)
 			}
 		}
-		pass.Report(found.about(w, level, "is pinned to the node "+w.Pod.Spec.NodeName+" and cannot run"))
+		diagnostic := found.about(w, level, "is pinned to the node "+w.Pod.Spec.NodeName+" and cannot run")
+		for _, other := range competing[1:] {
+			diagnostic.Subjects = append(diagnostic.Subjects, other.Workload.Object)
+		}
+		pass.Report(diagnostic)
 	}
 }
 

@@ -14,6 +14,14 @@ import (
 
 // admit finds the classes that one pod fits when they are empty.
 func (m *model) admit(x *member) {
+	if x.Workload.Existing && x.pinned() && !x.daemon() {
+		// It has been admitted, whatever its node looks like now.
+		x.reach = m.layout.Reach(&corev1.PodSpec{NodeName: x.spec().NodeName, Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}}})
+		if m.chooseMatching(x, x.reach.Admitting); len(x.Classes) == 0 {
+			x.hangOn("its node is not in the inventory")
+		}
+		return
+	}
 	x.reach = m.layout.Reach(x.spec())
 	switch {
 	case x.daemon():
@@ -26,7 +34,7 @@ func (m *model) admit(x *member) {
 	roomy := where(x.reach.Admitting, func(class int) bool { return m.roomFor(x, class, nil) })
 	switch {
 	case len(roomy) > 0:
-		m.choose(x, roomy, func(class int) fit.Truth { return x.reach.Matches[class] }, func(class int) string { return m.openLabel(x.reach.Selection, class) })
+		m.chooseMatching(x, roomy)
 	case len(x.reach.Admitting) > 0:
 		x.fail(m.tooLarge(x, x.reach.Admitting, nil), 0)
 	case slices.ContainsFunc(x.reach.Matches, func(truth fit.Truth) bool { return truth != fit.No }):
@@ -34,6 +42,10 @@ func (m *model) admit(x *member) {
 	default:
 		x.fail(Cause{Kind: NoMatchingNode}, 0)
 	}
+}
+
+func (m *model) chooseMatching(x *member, classes []int) {
+	m.choose(x, classes, func(class int) fit.Truth { return x.reach.Matches[class] }, func(class int) string { return m.openLabel(x.reach.Selection, class) })
 }
 
 // choose takes the classes of which something is surely true. Those of which
@@ -143,8 +155,7 @@ func (m *model) admitPinned(x *member) {
 		x.fail(Cause{Kind: NoSuchNode, Path: name.Path}, 0)
 		return
 	}
-	// A pod that runs already has been admitted.
-	admitted := where(named, func(class int) bool { return x.Workload.Existing || m.kubeletRefusal(x, pod, class).Kind == NoCause })
+	admitted := where(named, func(class int) bool { return m.kubeletRefusal(x, pod, class).Kind == NoCause })
 	if len(admitted) == 0 {
 		x.fail(m.kubeletRefusal(x, pod, named[0]), 0)
 		return
@@ -154,7 +165,7 @@ func (m *model) admitPinned(x *member) {
 			x.Request[r] = 0
 		}
 	}
-	m.choose(x, admitted, func(class int) fit.Truth { return x.reach.Matches[class] }, func(class int) string { return m.openLabel(x.reach.Selection, class) })
+	m.chooseMatching(x, admitted)
 }
 
 func (m *model) kubeletRefusal(x *member, pod *fit.Pod, class int) Cause {

@@ -146,9 +146,10 @@ func (m *model) seat(daemons []*member) {
 	for _, x := range daemons {
 		if x.Resident = m.undisturbed(x) && !slices.Contains(contested, x); !x.Resident {
 			bounded := where(x.Classes, func(class int) bool { return m.layout.Nodes[class] < layout.Endless })
-			if x.Resident = len(bounded) == 0 && !slices.Contains(contested, x); !x.Resident {
-				x.Classes = bounded
+			if len(bounded) == 0 && x.Verdict == "" {
+				x.Verdict, x.Reason, x.guest = result.Unknown, "its rules on other pods hang on how many nodes there will be", true
 			}
+			x.Classes = bounded
 		}
 	}
 }
@@ -200,9 +201,13 @@ func (m *model) contestNodes(losers []*member, constraint Constraint, holders []
 	}
 }
 
-// undisturbed reports whether each of a daemon's pods is placed whatever the others of its kind do.
+// undisturbed reports whether each of a daemon's pods is placed whatever the others of its
+// kind do. It drops the spreads that ask nothing of it.
 func (m *model) undisturbed(x *member) bool {
-	return len(x.terms.partnerTerms()) == 0 && len(x.terms.spread) == 0 && !slices.ContainsFunc(x.Rules, func(rule *solve.Rule) bool {
+	if !slices.ContainsFunc(x.terms.spread, func(term podTerm) bool { return !m.idle(x, term) }) {
+		x.terms.spread = nil
+	}
+	return len(x.terms.affinity) == 0 && len(x.terms.spread) == 0 && !slices.ContainsFunc(x.Rules, func(rule *solve.Rule) bool {
 		return rule.Kind != solve.Limit ||
 			rule.Topology.Domains > 0 && slices.ContainsFunc(rule.Peers, func(peer int) bool { return m.members[peer].daemon() })
 	})

@@ -12,7 +12,7 @@ func (m *model) awaited(x *member) []*member {
 	var partners []*member
 	for _, tag := range x.terms.partners {
 		partner := m.members[tag]
-		podless := partner.Verdict == result.Rejected || partner.Verdict == result.Pending && partner.Cause.Contest == nil
+		podless := (partner.Verdict == result.Rejected || partner.Verdict == result.Pending) && partner.Cause.Contest == nil
 		if partner == x || !podless || partner.Placed > 0 {
 			return nil
 		}

@@ -173,8 +173,22 @@ func (m *model) addRepulsion(x *member, rule *solve.Rule, constraint Constraint)
 	if x.pinned() || len(rule.Peers) == 0 && rule.Revisions == solve.AnyRevision {
 		return
 	}
-	if met := m.met(x, rule.Peers); len(met) < len(rule.Peers) {
-		rule = &solve.Rule{Topology: rule.Topology, Peers: met, Cap: rule.Cap}
+	met := m.met(x, rule.Peers)
+	if rule.Topology.Domains > 0 {
+		lasting := where(met, func(peer int) bool { return !m.comesAndGoes(m.members[peer], x) })
+		if x.sizeDoubt = x.sizeDoubt || len(lasting) < len(met); m.lenient {
+			met = lasting
+		}
+	}
+	if len(met) < len(rule.Peers) {
+		rule = &solve.Rule{Topology: rule.Topology, Peers: met, Cap: rule.Cap, Revisions: rule.Revisions}
 	}
 	m.addRule(x, rule, constraint)
+}
+
+// comesAndGoes reports a DaemonSet with pods on nodes that need not exist, and that x would not call for.
+func (m *model) comesAndGoes(peer, x *member) bool {
+	return peer.daemon() && slices.ContainsFunc(peer.Classes, func(class int) bool {
+		return m.layout.Classes[class].Elastic && !slices.Contains(x.Classes, class)
+	})
 }

@@ -160,8 +160,9 @@ func (x *member) fail(cause Cause, placed int64) {
 	switch {
 	case cause.Kind == KubeletRefuses || cause.Kind == NoSuchNode:
 		x.Verdict = result.Rejected
-	case cause.Kind != Impossible && x.pinned() && cause.Contest == nil && cause.Constraint.Owner != nil:
+	case cause.Constraint.Owner != nil && x.pinned():
 		x.Verdict, x.Cause = result.Rejected, refusalOf(cause.Constraint)
+		x.Cause.Contest = cause.Contest
 	}
 	if x.Outcome.Wanted == 0 && !x.daemon() {
 		x.Verdict = result.Schedulable

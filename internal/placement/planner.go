@@ -79,7 +79,7 @@ func (x *member) reconcile(lenient *member) {
 	case x.Outcome.Wanted == 0:
 		x.Cause = Cause{}
 	case x.openDoubt != "":
-		x.Verdict, x.Cause, x.Reason, x.Rollout, x.Stall = result.Unknown, Cause{}, x.openDoubt, "", nil
+		x.Verdict, x.Placed, x.Cause, x.Reason, x.Rollout, x.Stall = result.Unknown, 0, Cause{}, x.openDoubt, "", nil
 	case x.sizeDoubt && x.Cause.Constraint.Owner != nil:
 		if x.Verdict == result.Pending {
 			x.Verdict, x.Placed, x.Cause.Kind, x.Cause.Detail, x.Cause.Contest = result.AtRisk, x.Outcome.Wanted, Order, atSomeSizes, nil

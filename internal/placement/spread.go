@@ -11,8 +11,16 @@ import (
 )
 
 func (m *model) addSpreadRules(x *member) {
+	// The pods of a workload whose place is unknown may fill the emptiest domain.
 	for _, term := range x.terms.spread {
-		written := &x.spec().TopologySpreadConstraints[term.Path[len(term.Path)-1].Index]
+		if at := slices.IndexFunc(term.match.Sure, func(peer int) bool { return peer != x.Tag && m.members[peer].unknown != "" }); at >= 0 {
+			if x.openDoubt = "its spread counts the pods of " + m.set.Workloads[term.match.Sure[at]].String() + ", whose place is not known"; m.lenient {
+				return
+			}
+		}
+	}
+	for _, term := range x.terms.spread {
+		written := x.spreadOf(term)
 		rule := &solve.Rule{
 			Kind: solve.Spread, Topology: m.layout.Topology(term.TopologyKey).Topology, Peers: m.met(x, term.match.Sure), Revisions: revisionsOf(x, term),
 			Cap: int64(written.MaxSkew), MinDomains: int64(ptr.Deref(written.MinDomains, 1)),
@@ -27,6 +35,17 @@ func (m *model) addSpreadRules(x *member) {
 		}
 		m.addRule(x, rule, constraint)
 	}
+}
+
+func (x *member) spreadOf(term podTerm) *corev1.TopologySpreadConstraint {
+	return &x.spec().TopologySpreadConstraints[term.Path[len(term.Path)-1].Index]
+}
+
+// idle reports whether a DaemonSet's spread, once confined, admits every pod.
+func (m *model) idle(x *member, term podTerm) bool {
+	written, domain := x.spreadOf(term), m.layout.Topology(term.TopologyKey).Domain
+	return ptr.Deref(written.NodeAffinityPolicy, "") != corev1.NodeInclusionPolicyIgnore && ptr.Deref(written.MinDomains, 1) <= 1 &&
+		!slices.ContainsFunc(x.Classes, func(class int) bool { return domain[class] == solve.NoDomain })
 }
 
 // confine reads a DaemonSet's spread. Each pod's node affinity names its node,

@@ -57,6 +57,10 @@ func TestPoolSizes(t *testing.T) {
 			"a DaemonSet too large for a pool that may be empty", pools(three + "\n- {name: tiny, count: {min: 0, max: 1}, allocatable: {cpu: 1}}"),
 			app("DaemonSet", "d", "", cpu("2"), ""), "d at-risk 4/4 ok",
 		},
+		{
+			"a DaemonSet on a pool that may be empty closes no zone for sure", pools(three + "\n- {name: gpu, count: {min: 0, max: 3}, zones: [a, b, c], labels: {gpu: x}, taints: [gpu:NoSchedule]}"),
+			app("DaemonSet", "d", "", "", "nodeSelector: {gpu: x}, tolerations: [{operator: Exists}]") + deployment("w", 1, "", avoid(zone, "d")), "d schedulable 3/3 ok, w at-risk 1/1",
+		},
 		{"zero replicas are no failure", pools(three), deployment("w", 0, cpu("9"), ""), "w schedulable 0/0"},
 	})
 }
@@ -76,12 +80,20 @@ func TestChoicesAndOpenLabels(t *testing.T) {
 		{"cannot add room", pools(open), deployment("w", 3, cpu("3"), "nodeSelector: {feature/avx: x}"), "w pending 2/3"},
 		{"an open topology key", pools(open), deployment("w", 5, "", avoid(zone, "w")), "w unknown 0/5"},
 		{"known nodes that suffice", pools(three + "\n" + open), deployment("w", 2, "", "nodeSelector: {"+zone+": a}"), "w schedulable 2/2 ok"},
-		{"known nodes that do not", pools(three + "\n" + open), deployment("w", 2, cpu("3"), "nodeSelector: {"+zone+": a}"), "w unknown 1/2"},
+		{"known nodes that do not", pools(three + "\n" + open), deployment("w", 2, cpu("3"), "nodeSelector: {"+zone+": a}"), "w unknown 0/2"},
 		{
 			"unknown does not spread", pools(open), deployment("w", 2, cpu("3"), "nodeSelector: {feature/avx: x}") + deployment("v", 1, cpu("3"), ""),
 			"w unknown 0/2 stuck, v schedulable 1/1 ok",
 		},
 		{"a placeholder takes no room", pools(one), deployment("w", 1, cpu("2"), `nodeSelector: {pool: "${POOL}"}`) + app("StatefulSet", "v", "", cpu("3"), ""), "w unknown 0/1, v schedulable 1/1 ok"},
+		{
+			"nor starves a spread", pools(three + "\n- {name: held, count: 1, zones: [d], taints: [held:NoSchedule]}"),
+			deployment("w", 5, "", spread("w, v", zone)) + deployment("v", 2, "", `tolerations: [{key: "${KEY}", operator: Exists}]`), "w unknown 0/5, v unknown 0/2",
+		},
+		{
+			"pools that differ in their hostname alone", pools("- {name: a, count: 1, labels: {" + hostname + ": a}}\n- {name: b, count: 1, labels: {" + hostname + ": b}}"),
+			deployment("w", 1, "", "nodeSelector: {"+hostname+": b}"), "w schedulable 1/1 ok",
+		},
 		{"another scheduler", pools(one), deployment("w", 9, cpu("9"), "schedulerName: other"), "w unknown 0/9"},
 	})
 }
@@ -97,6 +109,8 @@ func TestKarpenter(t *testing.T) {
 		{"one pod a zone", threeZones, deployment("w", 3, "", avoid(zone, "w")), "w schedulable 3/3 stuck"},
 		{"unlisted zones are open", karpenter(""), deployment("w", 9, "", avoid(zone, "w")), "w unknown 0/9"},
 		{"a surging DaemonSet", threeZones, app("DaemonSet", "d", "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}", hostPort, ""), "d schedulable 1/1 stuck"},
+		{"a DaemonSet's spread counts only each pod's node", threeZones, app("DaemonSet", "d", "", "", spread("d", zone)), "d schedulable 3/3 ok"},
+		{"its anti-affinity hangs on the node count", threeZones, app("DaemonSet", "d", "", "", avoid(zone, "d")), "d unknown 0/3"},
 		{"within the limits", limited, deployment("w", 5, cpu("2"), ""), "w schedulable 5/5 ok"},
 		{"beyond the limits", limited, deployment("w", 6, cpu("2"), ""), "w unknown 0/6"},
 	})
@@ -150,6 +164,7 @@ func TestJobsAndHooks(t *testing.T) {
 
 func TestPinnedPods(t *testing.T) {
 	node := "{apiVersion: v1, kind: Node, metadata: {name: n1, labels: {kubernetes.io/os: linux}}, spec: {taints: [{key: a, effect: NoSchedule}]}, status: {allocatable: {cpu: 4, pods: 9}}}\n"
+	running := "---\n{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: default}, spec: {nodeName: n1, containers: [{name: c, image: i, " + cpu("3") + "}]}}\n"
 	pinned := func(count int, container, pod string) string {
 		return app("ReplicaSet", "w", replicas(count), container, fields("nodeName: n1", pod))
 	}
@@ -159,6 +174,8 @@ func TestPinnedPods(t *testing.T) {
 		{"but ports", node, pinned(2, hostPort, ""), "w rejected 1/2"},
 		{"resources", node, pinned(3, cpu("2"), ""), "w rejected 2/3"},
 		{"and the system", node, pinned(1, "", "os: {name: windows}"), "w rejected 0/1"},
+		{"pinned pods compete", node, pinned(1, hostPort, "") + strings.ReplaceAll(pinned(1, hostPort, ""), ": w}", ": v}"), "w rejected 0/1, v rejected 0/1"},
+		{"a running pod holds its room", node + running, pinned(1, cpu("2"), ""), "w rejected 0/1"},
 		{"a pool's names are open", pools(one), pinned(1, "", ""), "w unknown 0/1"},
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 const (
 	claimSpec = "accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}"
+	dataClaim = "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: fast, " + claimSpec + "}}\n"
 	mountData = "volumes: [{name: d, persistentVolumeClaim: {claimName: data}}]"
 	delayed   = "volumeBindingMode: WaitForFirstConsumer"
 	static    = "kubernetes.io/no-provisioner"
@@ -22,10 +23,6 @@ func volume(name, inZone, more string) string {
 		fields("capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], storageClassName: fast, csi: {driver: d, volumeHandle: h}", affinity, more) + "}}\n"
 }
 
-func claim(name, more string) string {
-	return "---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: " + name + "}, spec: {" + fields(claimSpec, "storageClassName: fast", more) + "}}\n"
-}
-
 func database(count int, pod string) string {
 	return app("StatefulSet", "db", fields(replicas(count), "volumeClaimTemplates: [{metadata: {name: store}, spec: {storageClassName: fast, "+claimSpec+"}}]"), "", pod)
 }
@@ -33,25 +30,27 @@ func database(count int, pod string) string {
 func inZone(name string) string { return "nodeSelector: {" + zone + ": " + name + "}" }
 
 func TestSharedClaims(t *testing.T) {
-	user := func(count int, pod string) string { return app("Deployment", "w", fields(replicas(count), recreate), "", fields(mountData, pod)) }
+	user := func(count int, pod string) string {
+		return app("Deployment", "w", fields(replicas(count), recreate), "", fields(mountData, pod))
+	}
 	labelled := strings.Replace(volume("v", "", ""), "{name: v}", "{name: v, labels: {failure-domain.beta.kubernetes.io/zone: a__b}}", 1)
 	driverZones := storageClass("ebs.csi.aws.com", "allowedTopologies: [{matchLabelExpressions: [{key: topology.ebs.csi.aws.com/zone, values: [a]}]}]")
-	onePod := strings.Replace(claim("data", ""), "ReadWriteOnce", "ReadWriteOncePod", 1)
+	onePod := strings.Replace(dataClaim, "ReadWriteOnce", "ReadWriteOncePod", 1)
 	check(t, []scenario{
 		{"an undeclared claim is assumed", pools(three), user(1, ""), "w schedulable 1/1 ok"},
 		{"but not in a closed world", pools(three + closed), user(1, ""), "w pending 0/1"},
-		{"nor is its class", pools(three + closed), claim("data", "") + user(1, ""), "w pending 0/1"},
-		{"which a volume makes needless", pools(three + closed), volume("v", "a", "") + claim("data", "") + user(1, ""), "w schedulable 1/1 ok"},
-		{"a volume out of reach", pools(three), volume("v", "a", "") + claim("data", "") + user(1, inZone("b")), "w pending 0/1"},
-		{"zone labels", pools(three), labelled + claim("data", "") + user(1, inZone("c")), "w pending 0/1"},
-		{"with several zones", pools(three), labelled + claim("data", "") + user(1, inZone("b")), "w schedulable 1/1 ok"},
-		{"a driver's own zone label is open", pools(three), driverZones + claim("data", "") + user(1, ""), "w unknown 0/1"},
-		{"a zonal disk holds its pods together", pools(three), storageClass("ebs.csi.aws.com", delayed) + claim("data", "") + user(2, avoid(zone, "w")), "w pending 1/2"},
-		{"a file share does not", pools(three), storageClass("nfs.csi.k8s.io", delayed) + claim("data", "") + user(2, avoid(zone, "w")), "w schedulable 2/2 ok"},
+		{"nor is its class", pools(three + closed), dataClaim + user(1, ""), "w pending 0/1"},
+		{"which a volume makes needless", pools(three + closed), volume("v", "a", "") + dataClaim + user(1, ""), "w schedulable 1/1 ok"},
+		{"a volume out of reach", pools(three), volume("v", "a", "") + dataClaim + user(1, inZone("b")), "w pending 0/1"},
+		{"zone labels", pools(three), labelled + dataClaim + user(1, inZone("c")), "w pending 0/1"},
+		{"with several zones", pools(three), labelled + dataClaim + user(1, inZone("b")), "w schedulable 1/1 ok"},
+		{"a driver's own zone label is open", pools(three), driverZones + dataClaim + user(1, ""), "w unknown 0/1"},
+		{"a zonal disk holds its pods together", pools(three), storageClass("ebs.csi.aws.com", delayed) + dataClaim + user(2, avoid(zone, "w")), "w pending 1/2"},
+		{"a file share does not", pools(three), storageClass("nfs.csi.k8s.io", delayed) + dataClaim + user(2, avoid(zone, "w")), "w schedulable 2/2 ok"},
 		{"ReadWriteOncePod blocks a surge", pools(three), onePod + deployment("w", 1, "", mountData), "w schedulable 1/1 stuck"},
-		{"a blind choice of two", pools(three), volume("v", "a", "") + volume("u", "b", "") + claim("data", "") + user(1, inZone("b")), "w at-risk 1/1 at-risk"},
-		{"a delayed one", pools(three), storageClass(static, delayed) + volume("v", "a", "") + volume("u", "b", "") + claim("data", "") + user(1, inZone("b")), "w schedulable 1/1 ok"},
-		{"a pre-install hook comes before the claim", pools(three), claim("data", "") + hook("pre-install", app("Job", "j", "", "", mountData)), "j pending 0/1"},
+		{"a blind choice of two", pools(three), volume("v", "a", "") + volume("u", "b", "") + dataClaim + user(1, inZone("b")), "w at-risk 1/1 at-risk"},
+		{"a delayed one", pools(three), storageClass(static, delayed) + volume("v", "a", "") + volume("u", "b", "") + dataClaim + user(1, inZone("b")), "w schedulable 1/1 ok"},
+		{"a pre-install hook comes before the claim", pools(three), dataClaim + hook("pre-install", app("Job", "j", "", "", mountData)), "j pending 0/1"},
 	})
 }
 

@@ -162,7 +162,7 @@ func (s *sorter) add(class Class, build int) {
 		return
 	}
 	var traits strings.Builder
-	fmt.Fprint(&traits, build, class.Elastic, class.Dealt, class.Node.Label(corev1.LabelHostname).State)
+	fmt.Fprint(&traits, build, class.Elastic, class.Dealt, class.Node.Label(corev1.LabelHostname).State, class.Node.Pool.Labels[corev1.LabelHostname])
 	if s.interest.ByPool {
 		traits.WriteString(class.Node.Pool.Name + "\x00")
 	}

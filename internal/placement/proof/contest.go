@@ -21,7 +21,7 @@ func Contest(first *placement.Outcome) string {
 	}
 	switch {
 	case contest.Evicted:
-		return fmt.Sprintf("%s %s a higher priority, and %s only by evicting one of its pods, because of %s", Names(contest.Winners),
+		return fmt.Sprintf("%s %s a higher priority, and %s only by evicting a DaemonSet's pod, because of %s", Names(contest.Winners),
 			agree(int64(len(contest.Winners)), "has", "have"), agree(int64(len(contest.Winners)), "fits", "fit"), Name(c.Owner, c))
 	case c.Kind == placement.PodAffinity && contest.Circular:
 		return "each waits for a pod of the other, as its pod affinity demands, so none can be first"
@@ -30,7 +30,7 @@ func Contest(first *placement.Outcome) string {
 	case contest.Demand == 0 && c.Kind == placement.Capacity && cause.Failure == nil:
 		return fmt.Sprintf("their %s requests do not pack into %s that they fit", c.Resource, theNodes(contest.Nodes))
 	case contest.Demand == 0 && cause.Failure != nil:
-		return fmt.Sprintf("in every order one of them is left out, as when for %s %s", cause.Failure.Workload, Obstacles(cause.Failure.Workload, cause.Failure))
+		return fmt.Sprintf("in every order one of them is left out; in one, %s waits while %s", cause.Failure.Workload, Obstacles(cause.Failure.Workload, cause.Failure))
 	case contest.Demand == 0:
 		return "they meet on the nodes of " + layout.PoolNames(cause.Pools) + ", against " + Name(c.Owner, c)
 	case c.Resource == corev1.ResourcePods:

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/placement"
-	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/words"
 	"github.com/schedlint/schedlint/internal/workload"
 )
@@ -20,15 +19,15 @@ func Obstacles(w *workload.Workload, failure *placement.Failure) string {
 	if len(failure.Obstacles) == 1 && w.Controller != workload.DaemonSet {
 		return theNodes(failure.Obstacles[0].Nodes) + " that it can use " + closedBy(w, failure.Obstacles[0])
 	}
-	var clauses, endless []string
+	var clauses, unbounded []string
 	for _, obstacle := range failure.Obstacles {
-		if obstacle.Nodes >= layout.Endless {
-			endless = append(endless, "the other nodes "+closedBy(w, obstacle))
+		if endless(obstacle.Nodes) {
+			unbounded = append(unbounded, "further nodes "+closedBy(w, obstacle))
 		} else {
 			clauses = append(clauses, Count(obstacle.Nodes, "node")+" "+closedBy(w, obstacle))
 		}
 	}
-	clauses = append(clauses, endless...)
+	clauses = append(clauses, unbounded...)
 	return words.List(clauses, maxNames+1)
 }
 

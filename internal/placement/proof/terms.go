@@ -16,9 +16,12 @@ import (
 // maxNames keeps a sentence readable among hundreds of workloads or pools.
 const maxNames = 3
 
+// endless reports a count of nodes that have no bound, less any that are taken.
+func endless(n int64) bool { return n >= layout.Endless/2 }
+
 // Count returns "3 nodes", or "any number of nodes" for a pool without a bound.
 func Count(n int64, noun string) string {
-	if n >= layout.Endless/2 { // endless, less those that are counted elsewhere
+	if endless(n) {
 		return "any number of " + noun + "s"
 	}
 	return words.Count(int(n), noun)
@@ -29,7 +32,7 @@ func theNodes(n int64) string {
 	switch {
 	case n == 1:
 		return "the one node"
-	case n >= layout.Endless:
+	case endless(n):
 		return "all the nodes"
 	}
 	return "the " + Count(n, "node")

@@ -148,6 +148,12 @@ func (c claim) spread() string {
 	if c.Keyless == c.Nodes || len(c.Domains) == 0 {
 		return "its spread needs the label " + c.Constraint.Key + ", which no node that it fits has"
 	}
+	if c.w.Controller == workload.DaemonSet {
+		if c.Keyless == 0 {
+			return ""
+		}
+		return fmt.Sprintf("its spread needs the label %s, which %d of its nodes %s", c.Constraint.Key, c.Keyless, agree(c.Keyless, "lacks", "lack"))
+	}
 	counted := c.DomainCount()
 	if counted < c.Constraint.MinDomains {
 		return fmt.Sprintf("minDomains is %d and its spread counts %s, so each may hold only maxSkew, %s",

@@ -82,10 +82,8 @@ func newBoard(p *Problem) *board {
 	}
 	for class, nodes := range p.Nodes {
 		var shares []share
-		for _, g := range p.indexed().residents {
-			if has(p.Groups[g].Classes, class) {
-				shares = append(shares, share{g, 1})
-			}
+		for _, g := range p.indexed().residentsOn(class) {
+			shares = append(shares, share{g, 1})
 		}
 		b.start = append(b.start, cell{b.intern(class, shares, false), nodes})
 	}

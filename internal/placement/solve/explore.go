@@ -45,7 +45,7 @@ type search struct {
 	// thorough is set during the full search. hasty is set when there will be
 	// none, and then a question follows one order from each placement.
 	thorough, hasty bool
-	seen     map[fingerprint]struct{}
+	seen            map[fingerprint]struct{}
 }
 
 // Explore answers the questions: by a few telling orders, and then, while

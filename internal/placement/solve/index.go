@@ -8,6 +8,8 @@ import (
 // index is what the bounds look up again and again.
 type index struct {
 	residents []int
+	// seated lists the residents by class; it is nil when there are none.
+	seated [][]int
 	// left is Room less the residents' requests.
 	left [][]int64
 	// movers lists, by class, the groups that want to place pods there.
@@ -36,18 +38,28 @@ func (p *Problem) indexed() *index {
 		}
 	}
 	if len(x.residents) > 0 {
-		x.left = make([][]int64, len(p.Room))
+		x.left, x.seated = make([][]int64, len(p.Room)), make([][]int, len(p.Nodes))
 		for r, room := range p.Room {
 			x.left[r] = slices.Clone(room)
-			for _, g := range x.residents {
-				for _, class := range p.Groups[g].Classes {
-					x.left[r][class] = less(x.left[r][class], p.Groups[g].Request[r])
-				}
+		}
+	}
+	for _, g := range x.residents {
+		for _, class := range p.Groups[g].Classes {
+			x.seated[class] = append(x.seated[class], g)
+			for r, amount := range p.Groups[g].Request {
+				x.left[r][class] = less(x.left[r][class], amount)
 			}
 		}
 	}
 	p.index = x
 	return x
+}
+
+func (x *index) residentsOn(class int) []int {
+	if x.seated == nil {
+		return nil
+	}
+	return x.seated[class]
 }
 
 // less subtracts from room that has a limit.
@@ -109,8 +121,8 @@ func (s seeker) evicts(other *Group) bool { return s.late && other.Priority < s.
 func (s seeker) left(resource, class int) int64 {
 	left := s.index.left[resource][class]
 	if s.late {
-		for _, g := range s.index.residents {
-			if resident := s.Groups[g]; s.evicts(resident) && has(resident.Classes, class) {
+		for _, g := range s.index.residentsOn(class) {
+			if resident := s.Groups[g]; s.evicts(resident) {
 				left = add(left, resident.Request[resource])
 			}
 		}
@@ -121,17 +133,23 @@ func (s seeker) left(resource, class int) int64 {
 // held counts the resident peers in the domain of a node of this class.
 func (s seeker) held(rule *Rule, class int) (pods int64) {
 	id := rule.Topology.Domain[class]
-	for _, g := range s.index.residents {
+	candidates := s.index.residents
+	if id == OwnDomain {
+		candidates = s.index.residentsOn(class)
+	} else if len(rule.Peers) < len(candidates) {
+		candidates = rule.Peers
+	}
+	for _, g := range candidates {
 		resident := s.Groups[g]
 		switch {
-		case id == NoDomain || !rule.Counts(g):
+		case id == NoDomain || !resident.Resident || !rule.Counts(g):
 		case id != OwnDomain:
 			for _, c := range resident.Classes {
 				if rule.Topology.Domain[c] == id {
 					pods = add(pods, s.Nodes[c])
 				}
 			}
-		case has(resident.Classes, class) && (rule.Kind != Limit || !s.evicts(resident)):
+		case rule.Kind != Limit || !s.evicts(resident):
 			pods++
 		}
 	}

@@ -162,7 +162,9 @@ func (r *rollout) surgeInPlace() bool {
 	if len(moves) == 0 {
 		return r.end(false)
 	}
-	if !slices.ContainsFunc(r.groups[r.group].Rules, func(rule *Rule) bool { return rule.Kind != Limit || rule.Topology.Domains > 0 }) {
+	if !slices.ContainsFunc(r.groups[r.successor].Rules, func(rule *Rule) bool {
+		return rule.Kind != Limit || rule.Topology.Domains > 0 && (rule.Counts(r.group) || rule.Counts(r.successor))
+	}) {
 		// The nodes do not affect each other, so each kind is tried once.
 		return r.end(len(moves) == len(r.oldPods()))
 	}
