@@ -51,15 +51,18 @@ type sheet struct {
 
 func newSheet(group *driver.Group, options Options) *sheet {
 	s := &sheet{group: group}
+	var outcomes []*placement.Outcome
 	for _, outcome := range group.Pass.Placement.Outcomes {
-		row := &Workload{Workload: group.Workload(outcome)}
-		if !chosen(options.Workloads, row.Subject) {
-			continue
+		if row := group.Workload(outcome); chosen(options.Workloads, row.Subject) {
+			outcomes, s.rows = append(outcomes, outcome), append(s.rows, &Workload{Workload: row})
+			s.members = append(s.members, driver.Member{Group: group, Object: outcome.Workload.Object})
 		}
-		if len(s.rows) == 0 {
-			s.explainer = group.Pass.Placement.Explainer()
-		}
-		s.rows, s.members = append(s.rows, row), append(s.members, driver.Member{Group: group, Object: outcome.Workload.Object})
+	}
+	if len(outcomes) > 0 {
+		s.explainer = group.Pass.Placement.Explainer()
+	}
+	for i, outcome := range outcomes {
+		row := s.rows[i]
 		fits := s.fill(row, outcome)
 		if options.Detailed {
 			row.Detail = s.detail(outcome, fits)

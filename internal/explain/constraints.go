@@ -101,7 +101,11 @@ func (t *table) addTaints() {
 	var at analysis.Site
 	c := &Constraint{Kind: "tolerations", Text: "none"}
 	if t.w.Template != nil && len(t.w.Template.Spec.Tolerations) > 0 {
-		c.Text, at = spellTolerations(t.w.Template.Spec.Tolerations), analysis.InPod(t.w, source.Keys("tolerations").Index(0))
+		written, path := t.w.Template.Spec.Tolerations, source.Keys("tolerations").Index(0)
+		if written[0].Key != "" {
+			path = path.Key("key")
+		}
+		c.Text, at = spellTolerations(written), analysis.InPod(t.w, path)
 	}
 	ask := t.byChecks(func(check *placement.Check) bool { return isTaint(*check) })
 	t.add(c, at, func(pool int) (fit.Truth, string) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/placement"
+	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/placement/proof"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
@@ -25,7 +26,7 @@ func (s *sheet) detail(outcome *placement.Outcome, fits []placement.PoolFit) *De
 	if room, known := s.explainer.Alone(outcome); known {
 		detail.Alone = s.room(w, room, "by itself")
 	}
-	if room, known := s.explainer.Beside(outcome); known {
+	if room, known := s.explainer.Beside(outcome, s.enough(outcome)); known {
 		detail.Beside = s.room(w, room, "beside the other workloads, in one likely placement")
 	}
 	if outcome.Rollout != "" && outcome.Rollout != result.RolloutUnknown {
@@ -34,9 +35,33 @@ func (s *sheet) detail(outcome *placement.Outcome, fits []placement.PoolFit) *De
 	return detail
 }
 
+// manyRows is where counting all the room of every workload gets slow.
+const manyRows = 100
+
+// enough is how far the room beside the others is counted.
+func (s *sheet) enough(outcome *placement.Outcome) int64 {
+	if len(s.rows) <= manyRows {
+		return layout.Endless
+	}
+	enough := outcome.Wanted + max(outcome.Wanted, outcome.Update.Surge, 1)
+	if scaler := outcome.Workload.Autoscaler; scaler != nil {
+		return max(enough, scaler.Max)
+	}
+	return enough
+}
+
+// spell says "3 pods", or "at least 3 pods" where counting stopped.
+func (r *Room) spell(pods Count) string {
+	if r.AtLeast {
+		return "at least " + pods.Of("pod")
+	}
+	return pods.Of("pod")
+}
+
 func (s *sheet) room(w *workload.Workload, found placement.Room, where string) *Room {
 	room := &Room{Pods: countOf(found.Pods)}
-	room.Text = "room for " + room.Pods.Of("pod") + " " + where
+	room.AtLeast = found.AtLeast && room.Pods != Unbounded
+	room.Text = "room for " + room.spell(room.Pods) + " " + where
 	if constraint := found.Cap.Constraint; constraint.Owner != nil && room.Pods != Unbounded {
 		room.Cap = proof.Why(w, found.Pods+1, found.Pods, found.Cap)
 		if constraint.Mount != nil || len(constraint.Path) > 0 {
@@ -68,7 +93,7 @@ func newHeadroom(outcome *placement.Outcome, beside *Room) *Headroom {
 	if beside != nil {
 		spare := countOf(max(int64(beside.Pods)-outcome.Wanted, 0))
 		headroom.Spare = &spare
-		headroom.Text += "; the headroom is " + spare.Of("pod")
+		headroom.Text += "; the headroom is " + beside.spell(spare)
 	}
 	return headroom
 }

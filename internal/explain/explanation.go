@@ -158,10 +158,12 @@ const (
 
 // Room is how many pods fit, and what keeps out the next one.
 type Room struct {
-	Pods   Count  `json:"pods"`
-	Text   string `json:"text"`
-	Cap    string `json:"cap,omitempty"`
-	Source Source `json:"source,omitzero"`
+	Pods Count `json:"pods"`
+	// AtLeast says that counting stopped there.
+	AtLeast bool   `json:"atLeast,omitempty"`
+	Text    string `json:"text"`
+	Cap     string `json:"cap,omitempty"`
+	Source  Source `json:"source,omitzero"`
 }
 
 // Headroom is an update strategy in pods, against the room for it.

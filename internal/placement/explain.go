@@ -65,8 +65,8 @@ func (r *Result) Explainer() *Explainer {
 type PoolFit struct {
 	// Fits says whether one pod fits some node of it, beside the DaemonSets.
 	Fits fit.Truth
-	// Nodes counts those that it fits, and Holds the pods that they have room
-	// for, with no other workload there. Either may be layout.Endless or more.
+	// Nodes counts those that it fits, and Holds the most pods that they can
+	// take, with no other workload there. Either may be layout.Endless or more.
 	Nodes, Holds int64
 	// Node is the node that suits the pod best. It has no Pool when the pool is empty.
 	Node fit.Node
@@ -112,13 +112,14 @@ func (e *Explainer) Fits(o *Outcome) []PoolFit {
 	fits := make([]PoolFit, len(e.Pools))
 	var feasible []fit.Node
 	var owners []int
+	var checks []Check
 	for i, named := range e.Pools {
 		f, fewestFailing := &fits[i], 0
 		for _, class := range named.classes {
-			checks := e.checks(x, pod, class)
+			checks = e.appendChecks(checks[:0], x, pod, class)
 			truth, failing := judgeChecks(checks, pod.Selection.Matches(e.m.layout.Classes[class].Node))
 			if f.Node.Pool == nil || cmp.Or(cmp.Compare(truth, f.Fits), fewestFailing-failing) > 0 {
-				f.Fits, f.Node, f.Checks, fewestFailing = truth, e.m.layout.Classes[class].Node, checks, failing
+				f.Fits, f.Node, f.Checks, fewestFailing = truth, e.m.layout.Classes[class].Node, slices.Clone(checks), failing
 			}
 			if nodes := e.m.layout.Nodes[class]; truth != fit.No {
 				if x.daemon() {
@@ -126,6 +127,15 @@ func (e *Explainer) Fits(o *Outcome) []PoolFit {
 				}
 				f.Nodes, f.Holds = f.Nodes+nodes, int64(min(float64(f.Holds)+float64(nodes)*float64(slots[class]), layout.Endless))
 				feasible, owners = append(feasible, e.m.layout.Classes[class].Node), append(owners, i)
+			}
+		}
+	}
+	if !x.daemon() && len(x.Classes) > 0 && !x.inDoubt() {
+		// Slots see one node at a time; a term on zones, say, allows fewer.
+		most, _ := e.m.problem.Most(x.Tag, false)
+		for i := range fits {
+			if fits[i].Fits == fit.Yes {
+				fits[i].Holds = min(fits[i].Holds, most)
 			}
 		}
 	}
@@ -172,9 +182,9 @@ func truthOf(holds bool) fit.Truth {
 	return fit.No
 }
 
-func (e *Explainer) checks(x *member, pod *fit.Pod, class int) []Check {
+func (e *Explainer) appendChecks(checks []Check, x *member, pod *fit.Pod, class int) []Check {
 	node := e.m.layout.Classes[class].Node
-	checks := labelChecks(pod.Selection, node)
+	checks = appendLabelChecks(checks, pod.Selection, node)
 	for _, request := range pod.Requests {
 		check := Check{Kind: PodTooLarge, Path: fit.RequestPath(pod.Spec, request.Resource), Request: request, Allocatable: fit.Allocatable(node.Pool, request.Resource)}
 		if r := slices.Index(e.m.resources, request.Resource); r >= 0 {
@@ -210,7 +220,7 @@ func (e *Explainer) checks(x *member, pod *fit.Pod, class int) []Check {
 	return checks
 }
 
-func labelChecks(selection fit.Selection, node fit.Node) (checks []Check) {
+func appendLabelChecks(checks []Check, selection fit.Selection, node fit.Node) []Check {
 	add := func(requirements []fit.Requirement, term int) {
 		for i := range requirements {
 			r := &requirements[i]

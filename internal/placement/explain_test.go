@@ -46,7 +46,7 @@ func TestExplainerRoom(t *testing.T) {
 	if room, ok := e.Alone(r.Outcomes[0]); !ok || room.Pods != 17 || room.Cap.Constraint.Resource != "cpu" {
 		t.Errorf("alone: %d pods, capped by %+v", room.Pods, room.Cap.Constraint)
 	}
-	if room, ok := e.Beside(r.Outcomes[0]); !ok || room.Pods != 10 || room.Cap.Kind != placement.Capacity {
+	if room, ok := e.Beside(r.Outcomes[0], layout.Endless); !ok || room.Pods != 10 || room.Cap.Kind != placement.Capacity {
 		t.Errorf("beside the others: %d pods, capped by %+v", room.Pods, room.Cap.Constraint)
 	}
 	if _, ok := e.Alone(r.Outcomes[1]); ok {
@@ -55,7 +55,7 @@ func TestExplainerRoom(t *testing.T) {
 
 	r = place(t, karpenter(""), app("Deployment", "web", "replicas: 2", "", avoid(hostname, "web")))
 	alone, _ := r.Explainer().Alone(r.Outcomes[0])
-	beside, _ := r.Explainer().Beside(r.Outcomes[0])
+	beside, _ := r.Explainer().Beside(r.Outcomes[0], layout.Endless)
 	if alone.Pods != layout.Endless || beside.Pods != layout.Endless {
 		t.Errorf("a pool with no bound has room for %d and %d", alone.Pods, beside.Pods)
 	}

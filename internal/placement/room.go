@@ -11,6 +11,8 @@ import (
 type Room struct {
 	// Pods is layout.Endless when nothing caps them.
 	Pods int64
+	// AtLeast says that counting stopped there, and more may fit.
+	AtLeast bool
 	// Cap is what keeps the next pod out. Package proof words it, with Pods+1
 	// as the pods wanted. Its Kind is NoCause when that is not known.
 	Cap Cause
@@ -38,7 +40,8 @@ func (e *Explainer) Alone(o *Outcome) (Room, bool) {
 // Beside returns the room, the workload's own pods included, once all the others
 // are placed in one likely way. What is above Wanted is the headroom for
 // Update.Surge. It is false where there is no such placement, and for a DaemonSet.
-func (e *Explainer) Beside(o *Outcome) (Room, bool) {
+// It counts no further than enough.
+func (e *Explainer) Beside(o *Outcome, enough int64) (Room, bool) {
 	if e.samples == nil {
 		e.prepareSamples()
 	}
@@ -46,9 +49,9 @@ func (e *Explainer) Beside(o *Outcome) (Room, bool) {
 	if sample == nil || sample() == nil {
 		return Room{}, false
 	}
-	pods, witness := sample().Grow(x.Tag, layout.Endless)
+	pods, witness := sample().Grow(x.Tag, enough)
 	if witness == nil {
-		return Room{Pods: pods}, true
+		return Room{Pods: pods, AtLeast: pods < layout.Endless}, true
 	}
 	return Room{Pods: pods, Cap: e.m.blame(x, witness)}, true
 }

@@ -1,4 +1,7 @@
 
+const numberWidth = 30;
+const heatSigns = ['○', '◔', '◑', '●'];
+
 // Matrix draws only the rows in view, so that thousands cost no more than thirty.
 // Column -1 is the workload itself.
 class Matrix {
@@ -14,7 +17,7 @@ class Matrix {
     });
   }
 
-  // show keeps the selected workload if it is still there, and else takes the first in trouble.
+  // show keeps the selected workload if it is still there, and else takes the first.
   show(pools, workloads) {
     const kept = workloads.indexOf(this.workloads?.[this.row]);
     const column = pools === this.pools ? this.column : -1;
@@ -27,8 +30,7 @@ class Matrix {
       ...pools.map(pool => el('div', {role: 'columnheader', class: 'pool', title: `${pool.name}, ${pool.size}`},
         el('span', {}, pool.name), el('small', {}, pool.size))));
     this.layOut();
-    const troubled = workloads.slice(0, 10).findIndex(workload => standing(workload).tone === 'bad');
-    this.select(kept >= 0 ? kept : troubled, column);
+    this.select(kept, column);
   }
 
   layOut() {
@@ -38,8 +40,8 @@ class Matrix {
     const share = (this.grid.clientWidth - name - 130) / Math.max(this.pools.length, 1);
     this.dense = share < 72;
     this.grid.classList.toggle('dense', this.dense);
-    this.rowHeight = this.dense ? 28 : 32;
-    this.cellWidth = this.dense ? clamp(30, share, 48) : clamp(72, share, 140);
+    this.rowHeight = this.dense ? 26 : 32;
+    this.cellWidth = this.dense ? clamp(14, share, 48) : clamp(72, share, 140);
     for (const [key, pixels] of Object.entries({name, row: this.rowHeight, cell: this.cellWidth})) this.grid.style.setProperty(`--${key}`, `${pixels}px`);
     byId('rows').style.height = `${this.workloads.length * this.rowHeight}px`;
     byId('rows').replaceChildren();
@@ -79,14 +81,16 @@ class Matrix {
       cellsOf(workload).map((cell, column) => {
         const said = `${this.pools[column].name}: ${text(cell.text)}`;
         const attributes = {role: 'gridcell', id: `cell-${index}-${column}`, 'data-column': column, title: said, 'aria-label': said};
-        return el('div', {...attributes, class: `cell ${cell.fit} ${heat(cell, workload)}`}, this.label(cell));
+        return el('div', {...attributes, class: `cell ${cell.fit} heat${heat(cell, workload)}`}, this.label(cell, heat(cell, workload)));
       }));
     row.style.top = `${index * this.rowHeight}px`;
     return row;
   }
 
-  label(cell) {
+  // label is a word or a number where there is room for one, and else a sign.
+  label(cell, level) {
     if (cell.fit !== 'fits') return this.dense ? legends[cell.fit].symbol : cell.fit;
+    if (this.cellWidth < numberWidth) return heatSigns[level];
     if (cell.room === null) return '∞';
     if (!this.dense || cell.room < 1e3) return String(cell.room);
     return cell.room < 1e6 ? `${Math.floor(cell.room / 1e3)}k` : `${Math.floor(cell.room / 1e6)}M`;
@@ -95,9 +99,13 @@ class Matrix {
   drawLegend() {
     const used = new Set([...new Set(this.workloads.map(workload => workload.cells))].flatMap(list => data.lists[list].map(index => data.cells[index].fit)));
     const swatch = (style, label) => el('span', {class: `cell ${style}`}, label);
-    byId('legend').replaceChildren(...data.legends.filter(legend => used.has(legend.fit)).map(legend => legend.fit === 'fits'
-      ? el('li', {}, 'Most pods that fit; shaded by replicas', ['<1×', '1×', '2×', '5×'].map((label, level) => swatch(`fits heat${level}`, label)))
-      : el('li', {}, swatch(legend.fit, this.label(legend)), legend.meaning)));
+    const signed = this.cellWidth < numberWidth;
+    const shades = ['<1×', '1×', '2×', '5×'].map((times, level) => swatch(`fits heat${level}`, signed ? `${heatSigns[level]} ${times}` : times));
+    const misses = data.legends.filter(legend => legend.fit !== 'fits' && used.has(legend.fit));
+    byId('legend').replaceChildren(...[
+      used.has('fits') && el('li', {}, signed ? 'Room for its replicas' : 'Most pods that fit, against its replicas', shades),
+      ...this.dense ? misses.map(legend => el('li', {}, swatch(legend.fit, legend.symbol), legend.meaning)) : [misses.length > 0 && el('li', {}, 'A word is what keeps pods off')],
+    ].filter(Boolean));
   }
 
   press(event) {
@@ -148,5 +156,5 @@ function heat(cell, workload) {
   if (cell.fit !== 'fits') return '';
   // A DaemonSet wants one pod on each node, and gets just that.
   const times = workload.kind === 'DaemonSet' ? 1 : (cell.room ?? Infinity) / Math.max(workload.wanted, 1);
-  return `heat${[1, 2, 5].filter(step => times >= step).length}`;
+  return [1, 2, 5].filter(step => times >= step).length;
 }

@@ -55,6 +55,10 @@ function showLines(id, tag, lines) {
   byId(id).replaceChildren(...(lines ?? []).map(line => el(tag, {}, line)));
 }
 
+// What is in trouble comes first.
+const gravity = workload => ['bad', 'doubt', 'good'].indexOf(standing(workload).tone);
+for (const cluster of data.clusters) cluster.workloads.sort((a, b) => gravity(a) - gravity(b));
+
 byId('headline').textContent = data.headline;
 byId('version').textContent = `schedlint ${data.version}`;
 showLines('failures', 'p', data.failures?.map(failure => `Not checked: ${failure}`));

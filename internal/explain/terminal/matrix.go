@@ -20,7 +20,7 @@ const (
 	// block is how many one-character columns stand between two gaps.
 	block = 10
 	// maxTroubles is how many findings follow a matrix.
-	maxTroubles = 10
+	maxTroubles = 5
 )
 
 var fitStyles = map[explain.Fit]report.Style{
@@ -146,11 +146,21 @@ func (w writer) numberedMatrix(cluster explain.Cluster, names []string, longest 
 		w.line(spaces(nameWidth+1+verdictWidth), w.Paint(report.Bold, tens))
 		w.line(w.Paint(report.Bold, padded("WORKLOAD", nameWidth+1)+padded("VERDICT", verdictWidth)+units))
 		for i, workload := range cluster.Workloads {
-			w.row(workload, names[i], nameWidth, " ", w.symbols(workload.Cells[from:to]))
+			if band := workload.Cells[from:to]; telling(band) || from == 0 && !telling(workload.Cells) {
+				w.row(workload, names[i], nameWidth, " ", w.symbols(band))
+			}
 		}
 		w.line()
 	}
 	w.key(cluster)
+	if perBand < len(cluster.Pools) {
+		w.paragraph("", "", report.Faint, "A workload is left out of a band in which no pool's labels match.")
+		w.line()
+	}
+}
+
+func telling(row []explain.Cell) bool {
+	return slices.ContainsFunc(row, func(cell explain.Cell) bool { return cell.Fit != explain.Labels })
 }
 
 func (w writer) symbols(row []explain.Cell) string {
@@ -212,6 +222,9 @@ func (w writer) troubles(cluster explain.Cluster) {
 	}
 	if len(findings) > maxTroubles {
 		w.line(fmt.Sprintf("* and %d more, which schedlint lint reports", len(findings)-maxTroubles))
+	}
+	if len(findings) > 0 {
+		w.line()
 	}
 	first := cluster.Workloads[0]
 	w.paragraph("", "", report.Faint, "To see one in full, add --workload "+cmp.Or(example, first.Namespace+"/"+first.Name))
