@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/schedlint/schedlint/internal/source"
@@ -23,7 +24,8 @@ func (c checker) containers(spec *corev1.PodSpec) {
 		}
 		switch policy, policyAt := container.RestartPolicy, at.Key("restartPolicy"); {
 		case policy == nil:
-		case c.Version.Minor >= 34:
+		case c.Version.Minor == 34: // it drops, unread, any but a sidecar's
+		case c.Version.Minor > 34:
 			oneOf(c, policyAt, *policy, "Always", "OnFailure", "Never")
 		case at[0].Key == "initContainers":
 			oneOf(c, policyAt, *policy, "Always")
@@ -32,6 +34,28 @@ func (c checker) containers(spec *corev1.PodSpec) {
 		}
 	}
 	c.hostPorts(spec)
+}
+
+// Runnable checks that each container of the pod spec at a path has a name of
+// its own and an image. Call it last: a misplaced field may be why one has not.
+func (r *Reading) Runnable(specAt source.Path, spec *corev1.PodSpec) {
+	if r.refused {
+		return
+	}
+	c, named := checker{r, specAt.Join}, map[string]bool{}
+	for at, container := range Containers(spec) {
+		switch name := container.Name; {
+		case name == "":
+			c.invalid(at.Key("name"), "is missing; each container needs one")
+		case len(validation.IsDNS1123Label(name)) > 0:
+			c.invalid(at.Key("name"), "is %q, which is no container name: that is at most 63 lower-case letters, digits and '-', with a letter or digit at each end", name)
+		case named[name]:
+			c.invalid(at.Key("name"), "is %q, as is that of another container", name)
+		case container.Image == "":
+			c.fault(at.Key("image"), Fault{Message: fmt.Sprintf("the container %s has no image", name)})
+		}
+		named[container.Name] = true
+	}
 }
 
 const maxPort = 65535

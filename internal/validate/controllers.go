@@ -54,28 +54,51 @@ func (r *Reading) Labels(at source.Path, labels map[string]string) { r.atRoot().
 
 // Replicated checks a controller's replica count, and that its selector finds its pods.
 func (r *Reading) Replicated(replicas *int32, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {
-	c, at := r.atRoot(), SpecPath.Key("selector")
+	c := r.atRoot()
 	c.notNegative(ReplicasPath, replicas)
-	if selector == nil || r.Unread(at) || r.Unread(TemplatePath.Key("metadata", "labels")) {
+	if selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
+		c.invalid(SpecPath.Key("selector"), "is empty; it must name a label of the pod template")
+	}
+	c.ownSelector(SpecPath, selector, template)
+}
+
+// ReplicationController is Replicated for the one kind whose selector is a plain map.
+func (r *Reading) ReplicationController(spec *corev1.ReplicationControllerSpec) {
+	c := r.atRoot()
+	c.notNegative(ReplicasPath, spec.Replicas)
+	if spec.Template != nil && c.canCompareLabels(SpecPath) {
+		c.hasLabels(SpecPath.Key("selector"), spec.Selector, spec.Template)
+	}
+}
+
+func (c checker) canCompareLabels(spec source.Path) bool {
+	return !c.isUnread(spec.Key("selector")) && !c.isUnread(spec.Key("template", "metadata", "labels"))
+}
+
+// ownSelector checks that the selector of the spec at a path finds its own pods.
+func (c checker) ownSelector(spec source.Path, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) {
+	if selector == nil || !c.canCompareLabels(spec) {
 		return
 	}
-	before := len(r.Faults)
+	at, before := spec.Key("selector"), len(c.Faults)
 	c.labelSelector(at, selector)
-	if len(r.Faults) > before {
+	if len(c.Faults) > before || !c.hasLabels(at.Key("matchLabels"), selector.MatchLabels, template) || len(selector.MatchExpressions) == 0 {
 		return
 	}
-	own := labels.Set(template.Labels)
-	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
-		if value, ok := own[key]; !ok || value != selector.MatchLabels[key] {
-			c.fault(at.Key("matchLabels", key), Fault{Message: fmt.Sprintf("the selector wants %s=%s, which the pod template's labels lack", key, selector.MatchLabels[key])})
-			return
+	if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil && !parsed.Matches(labels.Set(template.Labels)) {
+		c.invalid(at.Key("matchExpressions"), "does not match the pod template's labels")
+	}
+}
+
+// hasLabels reports whether a template has the labels at a path, and is a fault if not.
+func (c checker) hasLabels(at source.Path, wanted map[string]string, template *corev1.PodTemplateSpec) bool {
+	for _, key := range slices.Sorted(maps.Keys(wanted)) {
+		if value, ok := template.Labels[key]; !ok || value != wanted[key] {
+			c.fault(at.Key(key), Fault{Message: fmt.Sprintf("the selector wants %s=%s, which the pod template's labels lack", key, wanted[key])})
+			return false
 		}
 	}
-	if len(selector.MatchExpressions) > 0 {
-		if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil && !parsed.Matches(own) {
-			c.invalid(at.Key("matchExpressions"), "does not match the pod template's labels")
-		}
-	}
+	return true
 }
 
 // DeploymentStrategy checks how a Deployment is updated.
@@ -160,9 +183,12 @@ func (c checker) amount(at source.Path, amount intstr.IntOrString, atMostAll boo
 	return 0, false
 }
 
-// Job checks the counts of a Job's spec at a path.
+// Job checks the counts and the selector of a Job's spec at a path.
 func (r *Reading) Job(at source.Path, job *batchv1.JobSpec) {
 	c := r.atRoot()
 	c.notNegative(at.Key("parallelism"), job.Parallelism)
 	c.notNegative(at.Key("completions"), job.Completions)
+	if ptr.Deref(job.ManualSelector, false) {
+		c.ownSelector(at, job.Selector, &job.Template)
+	}
 }

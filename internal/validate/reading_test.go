@@ -11,8 +11,10 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-func faultsOf(spec string) []Fault {
-	reading, decoded := Reading{Version: ParseVersion("1.34")}, &corev1.PodSpec{}
+func faultsOf(spec string) []Fault { return faultsIn("1.34", spec) }
+
+func faultsIn(version, spec string) []Fault {
+	reading, decoded := Reading{Version: ParseVersion(version)}, &corev1.PodSpec{}
 	reading.Decode(fastjson.MustParse("{"+spec+"}"), nil, decoded)
 	reading.PodSpec(decoded, func(path source.Path) source.Path { return path })
 	return reading.Faults
@@ -64,6 +66,29 @@ func TestParseVersion(t *testing.T) {
 	for text, want := range map[string]Version{"1.30": {Minor: 30}, "v1.33.2-eks-1": {Minor: 33}, "": {BuiltInMinor, true}} {
 		if got := ParseVersion(text); got != want {
 			t.Errorf("%q: got %+v", text, got)
+		}
+	}
+}
+
+func TestAContainersRestartPolicyFollowsTheVersion(t *testing.T) {
+	for _, c := range []struct {
+		list, policy string
+		// refusedBy holds the minor versions, of 33, 34 and 35, that refuse it.
+		refusedBy string
+	}{
+		{"initContainers", "Always", ""},
+		{"initContainers", "Never", "33"},
+		{"containers", "Always", "33"},
+		{"containers", "Sometimes", "33 35"},
+	} {
+		var refusedBy []string
+		for _, minor := range []string{"33", "34", "35"} {
+			if len(faultsIn("1."+minor, `"`+c.list+`":[{"restartPolicy":"`+c.policy+`"}]`)) > 0 {
+				refusedBy = append(refusedBy, minor)
+			}
+		}
+		if got := strings.Join(refusedBy, " "); got != c.refusedBy {
+			t.Errorf("%s in %s is refused by %q, want %q", c.policy, c.list, got, c.refusedBy)
 		}
 	}
 }

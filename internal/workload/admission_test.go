@@ -80,6 +80,8 @@ func TestAdmission(t *testing.T) {
 		{"undeclared runtime", Options{}, []string{deployment("runtimeClassName: sandbox")}, "unknown", "RuntimeClass sandbox"},
 		{"missing runtime", closed, []string{deployment("runtimeClassName: sandbox")}, "refused", "no RuntimeClass"},
 		{"overhead by hand", Options{}, []string{deployment("overhead: {cpu: 1}")}, "refused", "overhead"},
+		{"a template's empty overhead", Options{}, []string{deployment("overhead: {}")}, "admitted", ""},
+		{"a Pod's empty overhead", Options{}, []string{document("v1", "Pod", "web", "spec: {containers: [{name: a, image: a}], overhead: {}}")}, "refused", "overhead"},
 
 		{"namespace selector", on(inventory.AKS), []string{annotatedNamespace(namespaceSelector, "pool=a"), deployment("nodeSelector: {pool: b}")}, "refused", "sets pool=a"},
 		{"its plugin is off", on(inventory.EKS), []string{annotatedNamespace(namespaceSelector, "pool=a"), deployment("nodeSelector: {pool: b}")}, "assumed", "PodNodeSelector is off"},

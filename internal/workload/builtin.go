@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/valyala/fastjson"
@@ -53,7 +54,18 @@ func (d *draft) noteFragment(root *fastjson.Value) {
 		d.unknown("it has no container, so it is a patch or is refused")
 	case d.Object.APIVersion == "apps/v1" && !root.Exists("spec", "selector"):
 		d.unknown("it has no selector, so it is a patch or is refused")
+	case d.Object.APIVersion != "apps/v1" && !d.unread(source.Keys("containers")) && !d.writesImage(root):
+		d.unknown("it has no image, so it is a patch or is refused")
+	default:
+		d.whole = true
 	}
+}
+
+// writesImage reports whether any container has the key image, even with no value.
+func (d *draft) writesImage(root *fastjson.Value) bool {
+	return slices.ContainsFunc(node{value: root}.matches(d.SpecPath.Key("containers").Join(source.Path{anyIndex})), func(container node) bool {
+		return container.value.Exists("image")
+	})
 }
 
 func readPod(e *entry, root *fastjson.Value) {
@@ -93,7 +105,7 @@ func readReplicaSet(e *entry, root *fastjson.Value) {
 func readReplicationController(e *entry, root *fastjson.Value) {
 	controller := decodeAs[corev1.ReplicationController](e, root)
 	e.noteOwners(&controller.ObjectMeta)
-	e.reading.Replicated(controller.Spec.Replicas, nil, nil)
+	e.reading.ReplicationController(&controller.Spec)
 	e.addDraft(ReplicaSet, controller.Spec.Template, validate.TemplatePath).setReplicas(controller.Spec.Replicas, validate.ReplicasPath)
 }
 

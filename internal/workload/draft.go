@@ -35,6 +35,8 @@ type draft struct {
 	labels map[string]string
 	// labelsPath leads from the object's root to the template's labels.
 	labelsPath source.Path
+	// whole is set for an object of a built-in kind that is no patch.
+	whole bool
 	// operated is set when an operator completes the template out of sight.
 	operated bool
 	// inheritsTolerations is set when an object that is not at hand may give them.
@@ -135,6 +137,9 @@ func (d *draft) validate() {
 	}
 	d.reading.Labels(d.labelsPath, d.Template.Labels)
 	d.reading.PodSpec(&d.Template.Spec, d.locate)
+	if d.whole {
+		d.reading.Runnable(d.SpecPath, &d.Template.Spec)
+	}
 	for _, fault := range d.reading.Faults {
 		if fault.Doubtful && !d.reading.Custom {
 			d.unknown("the API server may refuse it: %s", fault.Message)

@@ -17,8 +17,8 @@ func samples(t testing.TB) []*manifest.Object {
 	const node = `{matchExpressions: [{key: a, operator: Gt, values: ["1"]}, {key: b, operator: Exists}], matchFields: [{key: metadata.name, operator: In, values: [a]}]}`
 	const pod = `runtimeClassName: sandbox, priorityClassName: high, priority: 10, overhead: {cpu: 100m}, os: {name: linux}, hostNetwork: true, nodeSelector: {a: "2"},
   resources: {limits: {cpu: 2}}, tolerations: [{key: a, operator: Equal, value: b, effect: NoExecute, tolerationSeconds: 1}, {operator: Exists}],
-  initContainers: [{name: i, restartPolicy: Always, resources: {limits: {cpu: 1}}}], volumes: [{name: v, persistentVolumeClaim: {claimName: data}}],
-  containers: [{name: a, ports: [{containerPort: 80, hostPort: 80}, {containerPort: 80, protocol: UDP}], resources: {requests: {cpu: 1, a.io/b: 1}, limits: {cpu: 1, a.io/b: 1, hugepages-2Mi: 2Mi}}}],
+  initContainers: [{name: i, image: i, restartPolicy: Always, resources: {limits: {cpu: 1}}}], volumes: [{name: v, persistentVolumeClaim: {claimName: data}}],
+  containers: [{name: a, image: a, ports: [{containerPort: 80, hostPort: 80}, {containerPort: 80, protocol: UDP}], resources: {requests: {cpu: 1, a.io/b: 1}, limits: {cpu: 1, a.io/b: 1, hugepages-2Mi: 2Mi}}}],
   topologySpreadConstraints: [{maxSkew: 1, minDomains: 2, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {}, matchLabelKeys: [app]}],
   affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [` + node + `]}, preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: ` + node + `}]},
     podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [` + term + `]}, podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, podAffinityTerm: ` + term + `}]}}`

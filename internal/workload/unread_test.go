@@ -41,9 +41,9 @@ func TestAPlaceholderLoosensOnlyItsConstraint(t *testing.T) {
 		{"preference", "affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {matchExpressions: [" + zone + "]}}]}}", false, "", "zone"},
 		{"toleration", `tolerations: [{key: team, value: "${TEAM}"}]`, true, `{"key":"team","operator":"Exists"}`, "TEAM"},
 		{"more nodes may mean more skew", `nodeSelector: {zone: "${ZONE}"}, ` + spread, true, "", "rack"},
-		{"request", `containers: [{name: a, resources: {requests: {cpu: "${CPU}"}, limits: {cpu: 9}}}]`, true, `"requests":{"cpu":"0"}`, ""},
-		{"limit alone", `containers: [{name: a, resources: {limits: {cpu: "${CPU}", memory: 1Gi}}}]`, true, `"memory":"1Gi"`, ""},
-		{"limit beside a request", `containers: [{name: a, resources: {requests: {cpu: 1}, limits: {cpu: "${CPU}"}}}]`, false, `"requests":{"cpu":"1"}`, ""},
+		{"request", `containers: [{name: a, image: a, resources: {requests: {cpu: "${CPU}"}, limits: {cpu: 9}}}]`, true, `"requests":{"cpu":"0"}`, ""},
+		{"limit alone", `containers: [{name: a, image: a, resources: {limits: {cpu: "${CPU}", memory: 1Gi}}}]`, true, `"memory":"1Gi"`, ""},
+		{"limit beside a request", `containers: [{name: a, image: a, resources: {requests: {cpu: 1}, limits: {cpu: "${CPU}"}}}]`, false, `"requests":{"cpu":"1"}`, ""},
 		{"environment", `containers: [{name: a, image: "${IMAGE}", env: [{name: A, value: "$(B)"}], ports: [{containerPort: "${PORT}"}]}]`, false, "", ""},
 		{"encrypted", `nodeSelector: {zone: "ENC[AES256_GCM,data:c2VjcmV0,type:str]"}`, true, "", "c2VjcmV0"},
 	} {
@@ -69,7 +69,7 @@ func TestAnEncryptedValueIsNeverKept(t *testing.T) {
 }
 
 func TestAFragmentIsUnknown(t *testing.T) {
-	for _, spec := range []string{"spec: {selector: {}}", "spec: {template: " + template + "}"} {
+	for _, spec := range []string{"spec: {selector: {matchExpressions: [{key: a, operator: DoesNotExist}]}}", "spec: {template: " + template + "}"} {
 		w := readOne(t, Options{}, document("apps/v1", "Deployment", "web", spec))
 		equal(t, spec, fmt.Sprint(len(w.Faults), len(w.Unknowns)), "0 1")
 	}
