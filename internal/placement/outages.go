@@ -102,7 +102,7 @@ func (m *model) strandingOf(q *solve.Question, report solve.Report, anchored *vo
 	x := m.members[q.Tag]
 	s := Stranding{Displaced: q.Failure.Displaced, Why: m.blame(x, q.Failure)}
 	s.Lost, s.Single = m.nameOutage(q.Ask, q.Failure.Lost)
-	s.Certain = !q.Passed && !x.inDoubt() && (report.Exhausted || m.neverAlone(q))
+	s.Certain = !q.Passed && !x.inDoubt() && !slices.ContainsFunc(x.mounts, placedBlindly) && (report.Exhausted || m.neverAlone(q))
 	if len(s.Why.Failure.Obstacles) == 0 {
 		s.Held = anchored
 		if at := slices.IndexFunc(x.mounts, func(mount volumes.Mount) bool { return mount.Spans() != "" && !mount.Fleeting }); at >= 0 {
@@ -110,4 +110,13 @@ func (m *model) strandingOf(q *solve.Question, report solve.Report, anchored *vo
 		}
 	}
 	return s
+}
+
+// placedBlindly reports a claim whose volume may lie elsewhere than its first
+// pod: a driver picks its zone, or only its labels tell.
+func placedBlindly(mount volumes.Mount) bool {
+	if mount.Delayed {
+		return slices.ContainsFunc(mount.Volumes, func(volume *volumes.Source) bool { return len(volume.Zones) > 0 })
+	}
+	return mount.Spans() != ""
 }
