@@ -2,7 +2,10 @@ package workload
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/valyala/fastjson"
 	corev1 "k8s.io/api/core/v1"
@@ -14,17 +17,47 @@ import (
 )
 
 // adjustWorkflow gives up where Argo takes a field from a patch, or from
-// whichever steps or DAG template calls this one.
+// whichever steps or DAG template calls this one. A template's own fields
+// replace the workflow's, but are merged with those of templateDefaults.
 func adjustWorkflow(d *draft, p part, spec node) {
 	if p.at("podSpecPatch").isSet() || spec.at("podSpecPatch").isSet() || spec.at("templateDefaults.podSpecPatch").isSet() {
 		d.giveUp("a podSpecPatch changes its pods")
 	}
 	for _, field := range []string{"nodeSelector", "affinity", "tolerations"} {
+		if defaults := spec.at("templateDefaults").at(field); p.at(field).isSet() && defaults.isSet() {
+			d.mergeLayer(field, defaults)
+		}
 		if !p.at(field).isSet() && slices.ContainsFunc(spec.at("templates").value.GetArray(), func(caller *fastjson.Value) bool {
 			return caller.Exists(field) && (caller.Exists("steps") || caller.Exists("dag"))
 		}) {
 			d.giveUp("its %s may come from the template that calls it", field)
 		}
+	}
+}
+
+// adjustKnative reads the minimum of Knative's autoscaler. A revision starts
+// with one pod even where it may scale to none.
+func adjustKnative(d *draft, p part) {
+	annotations := p.at("template.metadata.annotations")
+	for _, key := range []string{"autoscaling.knative.dev/minScale", "autoscaling.knative.dev/min-scale"} { // the last one wins
+		written := annotations.child(source.Step{Key: key})
+		if count, err := strconv.ParseInt(written.text(), 10, 32); err == nil {
+			d.Replicas, d.ReplicasPath = max(count, 1), written.path
+		} else if written.isSet() {
+			d.unknown("its %s is not known", key)
+		}
+	}
+}
+
+// adjustPrometheus runs the replicas once for each shard, or an agent on each node.
+func adjustPrometheus(d *draft, p part) {
+	if p.at("mode").text() == "DaemonSet" {
+		d.Controller, d.Replicas, d.ReplicasPath = DaemonSet, 0, nil
+	} else if written := p.at("shards"); written.isSet() {
+		var shards int32
+		d.decode(written, &shards)
+		d.hangsOnPath(written.path)
+		d.Replicas = min(d.Replicas*int64(max(shards, 1)), math.MaxInt32)
 	}
 }
 
@@ -108,8 +141,18 @@ func adjustSpark(d *draft, p part, spec node) {
 	*containers = append(*containers, main)
 }
 
-// adjustFlink leaves out what Flink overwrites from its own settings.
-func adjustFlink(d *draft, _ part) {
+// adjustFlink leaves out what Flink overwrites from its own settings, which may
+// also hold tolerations. Two lists of those are merged item by item.
+func adjustFlink(d *draft, spec node, role string) {
+	const tolerations = "podTemplate.spec.tolerations"
+	setting, settings := "kubernetes."+strings.ToLower(role)+".tolerations", spec.at("flinkConfiguration")
+	if settings.value.Exists(setting) || settings.at(setting).isSet() || spec.at(tolerations).isSet() && spec.at(role).at(tolerations).isSet() {
+		d.inheritsTolerations = true
+	}
+	if state := spec.at("job.state"); state.text() == "suspended" {
+		d.Replicas, d.ReplicasPath = 0, state.path
+	}
+	d.Part = role
 	dropRequests(d.Template.Spec.Containers, corev1.ResourceCPU, corev1.ResourceMemory)
 }
 

@@ -2,9 +2,11 @@ package workload
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/valyala/fastjson"
 
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -20,6 +22,9 @@ var (
 	hpa          = scalerKind{minKey: "minReplicas", maxKey: "maxReplicas", min: 1}
 	scaledObject = scalerKind{minKey: "minReplicaCount", maxKey: "maxReplicaCount", max: 100, wakes: true}
 )
+
+// pausedReplicas holds a ScaledObject's workload at one size.
+const pausedReplicas = "autoscaling.keda.sh/paused-replicas"
 
 type scaler struct {
 	Autoscaler
@@ -40,6 +45,10 @@ func (k scalerKind) decode(e *entry, root *fastjson.Value) {
 		k.max = k.min
 	}
 	s.Min, s.Max = int64(max(k.min, 0)), int64(max(k.min, k.max, 0))
+	if count, err := strconv.ParseUint(e.object.Annotations[pausedReplicas], 10, 31); err == nil && k.wakes {
+		at := source.Keys("metadata", "annotations", pausedReplicas)
+		s.Min, s.Max, s.MinPath, s.MaxPath, s.minUnknown = int64(count), int64(count), at, at, false
+	}
 
 	reference := root.Get("spec", "scaleTargetRef")
 	target := identity{

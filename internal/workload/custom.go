@@ -43,7 +43,10 @@ type place struct {
 
 	controller Controller
 	replicas   []string
-	suspend    string
+	// unsetIsZero says that no pod is made unless replicas is written.
+	unsetIsZero bool
+	// suspend is a field that stops the pods when it is true, or is suspendedAs.
+	suspend, suspendedAs string
 	// revision is set for a controller that changes its template no more than a
 	// Deployment does. It is the label that holds the template's hash.
 	revision string
@@ -95,7 +98,7 @@ func placesDecoder(places []place) decoder {
 			pattern := parsePattern(pl.each)
 			for _, match := range root.matches(pattern) {
 				p := part{match, root}
-				if _, has := p.first(pl.only...); (has || pl.only == nil) && !p.find(pl.unless).isSet() {
+				if _, has := p.first(pl.only...); (has || pl.only == nil) && p.find(pl.unless).value == nil {
 					e.addPart(pl, p, partName(p, pattern))
 				}
 			}
@@ -185,8 +188,10 @@ func (d *draft) readCount(pl place, p part) {
 		var count *int32
 		d.decode(written, &count)
 		d.setReplicas(count, written.path)
+	} else if pl.unsetIsZero {
+		d.Replicas, d.ReplicasPath = 0, p.find(pl.replicas[0]).path
 	}
-	if suspend := p.find(pl.suspend); suspend.value.GetBool() {
+	if suspend := p.find(pl.suspend); suspend.value.GetBool() || pl.suspendedAs != "" && suspend.text() == pl.suspendedAs {
 		d.Replicas, d.ReplicasPath = 0, suspend.path
 	}
 }

@@ -15,6 +15,10 @@ func custom(apiVersion, kind, spec string) string {
 	return document(apiVersion, kind, "x", "spec: {"+spec+"}")
 }
 
+func annotated(document, annotation string) string {
+	return strings.Replace(document, "metadata: {", "metadata: {annotations: {"+annotation+"}, ", 1)
+}
+
 // customCases give, for each pod found, its part, replicas and where its nodeSelector is.
 var customCases = []struct{ document, want string }{
 	{custom("argoproj.io/v1alpha1", "Rollout", "replicas: 3, template: "+template), " 3 spec.template.spec"},
@@ -33,7 +37,17 @@ var customCases = []struct{ document, want string }{
 	{custom("kafka.strimzi.io/v1beta2", "Kafka", "kafka: {replicas: 3}, zookeeper: {replicas: 5}"), "kafka 3 spec.kafka.template.pod; zookeeper 5 spec.zookeeper.template.pod"},
 	{custom("elasticsearch.k8s.elastic.co/v1", "Elasticsearch", "nodeSets: [{name: hot, count: 3, podTemplate: "+template+"}]"), "hot 3 spec.nodeSets[0].podTemplate.spec"},
 	{custom("sparkoperator.k8s.io/v1beta2", "SparkApplication", onSSD+", driver: {cores: 1}, executor: {instances: 4, gpu: {name: nvidia.com/gpu, quantity: 1}, nodeSelector: {a: b}}"), "driver 1 spec; executor 4 spec"},
-	{custom("flink.apache.org/v1beta1", "FlinkDeployment", "podTemplate: "+template+", taskManager: {replicas: 2}"), "taskManager 2 spec.podTemplate.spec"},
+	{custom("flink.apache.org/v1beta1", "FlinkDeployment", "podTemplate: "+template+", taskManager: {replicas: 2}"), "jobManager 1 spec.podTemplate.spec; taskManager 2 spec.podTemplate.spec"},
+	{custom("flink.apache.org/v1beta1", "FlinkDeployment", "podTemplate: "+template+", jobManager: {}, job: {state: suspended}"), "jobManager 0 spec.podTemplate.spec; taskManager 0 spec.podTemplate.spec"},
+	{custom("monitoring.coreos.com/v1", "Prometheus", "replicas: 2, shards: 3, "+onSSD), " 6 spec"},
+	{custom("serving.knative.dev/v1", "Service", "template: {metadata: {annotations: {autoscaling.knative.dev/min-scale: '3'}}, spec: {"+onSSD+"}}"), " 3 spec.template.spec"},
+	{custom("serving.knative.dev/v1", "Service", "template: {metadata: {annotations: {autoscaling.knative.dev/minScale: '0'}}, spec: {"+onSSD+"}}"), " 1 spec.template.spec"},
+	{custom("kibana.k8s.elastic.co/v1", "Kibana", "podTemplate: "+template), " 0 spec.podTemplate.spec"},
+	{annotated(custom("postgresql.cnpg.io/v1", "Cluster", "affinity: {"+onSSD+"}"), "cnpg.io/hibernation: 'on'"), " 0 spec.affinity"},
+	{
+		annotated(custom("serving.kserve.io/v1beta1", "InferenceService", "predictor: {"+onSSD+", workerSpec: {"+onSSD+"}}"), "serving.kserve.io/stop: 'true'"),
+		"predictor 0 spec.predictor; workerSpec 0 spec.predictor.workerSpec",
+	},
 	{custom("ray.io/v1", "RayCluster", "headGroupSpec: {template: "+template+"}, workerGroupSpecs: [{groupName: gpu, replicas: 0, template: "+template+"}]"), "headGroupSpec 1 spec.headGroupSpec.template.spec; gpu 0 spec.workerGroupSpecs[0].template.spec"},
 	{custom("kubeflow.org/v1", "PyTorchJob", "pytorchReplicaSpecs: {Worker: {replicas: 4, template: "+template+"}}"), "Worker 4 spec.pytorchReplicaSpecs.Worker.template.spec"},
 
@@ -67,10 +81,11 @@ func TestWhatAnOperatorMayAddIsUnknown(t *testing.T) {
 		return custom("monitoring.coreos.com/v1", "Prometheus", "topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, "+more+"}]")
 	}
 	for text, want := range map[string]string{
-		spread("labelSelector: {matchLabels: {prometheus: x}}"):            "",
-		spread("labelSelector: {matchLabels: {shard: '0'}}"):               "its operator may add",
-		spread("additionalLabelSelectors: OnShard"):                        "additionalLabelSelectors",
-		custom("kafka.strimzi.io/v1beta2", "KafkaNodePool", "replicas: 3"): "tolerations may come from",
+		spread("labelSelector: {matchLabels: {prometheus: x}}"): "",
+		spread("labelSelector: {matchLabels: {shard: '0'}}"):    "its operator may add",
+		spread("additionalLabelSelectors: OnShard"):             "additionalLabelSelectors",
+		custom("flink.apache.org/v1beta1", "FlinkDeployment", "taskManager: {}, flinkConfiguration: {kubernetes.taskmanager.tolerations: 'key:a'}"): "tolerations may come from",
+		custom("kafka.strimzi.io/v1beta2", "KafkaNodePool", "replicas: 3"):                                                                          "tolerations may come from",
 		custom("argoproj.io/v1alpha1", "Workflow", "templates: [{name: main, dag: {}, tolerations: [{key: a}]}, {name: a, container: {image: a}}]"): "the template that calls it",
 	} {
 		w := readOne(t, Options{}, text)
@@ -85,4 +100,24 @@ func TestPostgresRequiresItsInstancesApart(t *testing.T) {
 	term := w.Pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0]
 	equal(t, "the term", term.TopologyKey+" "+term.LabelSelector.MatchLabels[postgresCluster], "zone "+w.Pod.Labels[postgresCluster])
 	equal(t, "its origin", originOf(t, w, "affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey"), "Cluster spec.affinity.topologyKey")
+}
+
+func TestAWorkflowsTemplateIsMergedWithItsDefaults(t *testing.T) {
+	w := readOne(t, Options{}, custom("argoproj.io/v1alpha1", "Workflow",
+		"nodeSelector: {c: d}, templateDefaults: {tolerations: [{key: a}], "+onSSD+"}, templates: [{name: a, container: {image: a}, tolerations: [{key: b}], nodeSelector: {a: b}}]"))
+	spec := w.Template.Spec
+	equal(t, "merged", fmt.Sprint(spec.NodeSelector, len(spec.Tolerations), w.Unknowns), "map[a:b disk:ssd] 2 []")
+}
+
+func TestAPrometheusAgentMayRunOnEachNode(t *testing.T) {
+	w := readOne(t, Options{}, custom("monitoring.coreos.com/v1alpha1", "PrometheusAgent", "mode: DaemonSet"))
+	equal(t, "the agent", fmt.Sprint(w.Controller, " ", w.Pod.Labels["app.kubernetes.io/name"]), "DaemonSet prometheus-agent")
+}
+
+func TestKServeMayPickARuntimeWithTolerations(t *testing.T) {
+	service := custom("serving.kserve.io/v1beta1", "InferenceService", "predictor: {model: {modelFormat: {name: vllm}}}")
+	for spec, unknowns := range map[string]int{"tolerations: [{key: gpu}]": 1, "disabled: false": 0} {
+		w := readOne(t, Options{}, service, custom("serving.kserve.io/v1alpha1", "ClusterServingRuntime", spec))
+		equal(t, spec, len(w.Unknowns), unknowns)
+	}
 }

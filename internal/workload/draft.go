@@ -41,6 +41,8 @@ type draft struct {
 	operated bool
 	// inheritsTolerations is set when an object that is not at hand may give them.
 	inheritsTolerations bool
+	// picksRuntime is set when KServe may take them from any ServingRuntime.
+	picksRuntime bool
 	// openResources is set when requests or limits may be there that Pod does not show.
 	openResources bool
 	// refusals are the faults of the Pod, as against those of the template.
@@ -158,7 +160,7 @@ func (d *draft) finish(f *facts) {
 	maps.Copy(d.Pod.Labels, d.labels)
 	d.omitUnread()
 	d.omitUnseenLabelTerms()
-	if d.inheritsTolerations {
+	if d.inheritsTolerations || d.picksRuntime && f.tolerantRuntime {
 		d.unknown("its tolerations may come from another object")
 		d.allowForAdditions()
 	}

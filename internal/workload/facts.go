@@ -27,6 +27,8 @@ type facts struct {
 
 	// defaultStorage and defaultPriority name the default classes, if any.
 	defaultStorage, defaultPriority string
+	// tolerantRuntime is set when a ServingRuntime of KServe has tolerations.
+	tolerantRuntime bool
 	// openVolumes are those whose node affinity holds a placeholder.
 	openVolumes []Decoded[corev1.PersistentVolume]
 }
@@ -91,6 +93,15 @@ var factDecoders = map[groupKind]decoder{
 	}),
 	{"autoscaling", "HorizontalPodAutoscaler"}: hpa.decode,
 	{"keda.sh", "ScaledObject"}:                scaledObject.decode,
+
+	{"serving.kserve.io", "ServingRuntime"}:        readServingRuntime,
+	{"serving.kserve.io", "ClusterServingRuntime"}: readServingRuntime,
+}
+
+func readServingRuntime(e *entry, root *fastjson.Value) {
+	if spec := (node{value: root}).at("spec"); spec.at("tolerations").isSet() || spec.at("workerSpec.tolerations").isSet() {
+		e.declare = func(f *facts) { f.tolerantRuntime = true }
+	}
 }
 
 // fact returns the decoder of a kind that declare adds to the facts.

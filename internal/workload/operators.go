@@ -1,5 +1,10 @@
 package workload
 
+import (
+	"slices"
+	"strings"
+)
+
 type groupKind struct{ group, kind string }
 
 // operators says where well-known custom resources describe their pods. Each
@@ -13,10 +18,11 @@ var operators = map[groupKind][]place{
 
 	{"keda.sh", "ScaledJob"}: {{each: "spec", template: ".jobTargetRef.template", replicas: []string{".jobTargetRef.parallelism"}, controller: Job}},
 
-	{"serving.knative.dev", "Service"}:       replicated(".template", ""),
-	{"serving.knative.dev", "Configuration"}: replicated(".template", ""),
+	{"serving.knative.dev", "Service"}:       knative,
+	{"serving.knative.dev", "Configuration"}: knative,
 	{"serving.kserve.io", "InferenceService"}: {
 		kserve("predictor", "model", "huggingface", "lightgbm", "onnx", "paddle", "pmml", "pytorch", "sklearn", "tensorflow", "triton", "xgboost"),
+		kserve("predictor.workerSpec"),
 		kserve("transformer"),
 		kserve("explainer", "art"),
 	},
@@ -32,15 +38,16 @@ var operators = map[groupKind][]place{
 		{each: "spec.template.broadcastJobTemplate", template: ".spec.template", controller: Job},
 	},
 
-	{"monitoring.coreos.com", "Prometheus"}:      monitoring("prometheus", "prometheus"),
-	{"monitoring.coreos.com", "PrometheusAgent"}: monitoring("prometheus", ""),
-	{"monitoring.coreos.com", "Alertmanager"}:    monitoring("alertmanager", "alertmanager"),
-	{"monitoring.coreos.com", "ThanosRuler"}:     monitoring("thanos-ruler", "thanos-ruler"),
+	{"monitoring.coreos.com", "Prometheus"}:      monitoring("prometheus", "prometheus", "prometheus"),
+	{"monitoring.coreos.com", "PrometheusAgent"}: monitoring("prometheus", "prometheus-agent", "operator.prometheus.io/name"),
+	{"monitoring.coreos.com", "Alertmanager"}:    monitoring("alertmanager", "alertmanager", "alertmanager"),
+	{"monitoring.coreos.com", "ThanosRuler"}:     monitoring("thanos-ruler", "thanos-ruler", "thanos-ruler"),
 
 	{"postgresql.cnpg.io", "Cluster"}: {{
 		each: "spec", layers: []string{"."}, resources: []string{".resources"}, replicas: []string{".instances"},
 		fields: map[string]string{"affinity": "", "nodeSelector": ".affinity.nodeSelector", "tolerations": ".affinity.tolerations"},
 		adds:   map[string]string{postgresCluster: "", postgresRole: "instance"}, adjust: adjustPostgres,
+		suspend: `metadata.annotations["cnpg.io/hibernation"]`, suspendedAs: "on",
 	}},
 	{"postgresql.cnpg.io", "Pooler"}: replicated(".template", ".instances"),
 
@@ -53,19 +60,19 @@ var operators = map[groupKind][]place{
 	{"kafka.strimzi.io", "KafkaMirrorMaker2"}: {strimzi("spec", nil)},
 	{"kafka.strimzi.io", "KafkaBridge"}:       {strimzi("spec", nil)},
 
-	{"elasticsearch.k8s.elastic.co", "Elasticsearch"}:       {{each: "spec.nodeSets[]", template: ".podTemplate", replicas: []string{".count"}}},
-	{"kibana.k8s.elastic.co", "Kibana"}:                     replicated(".podTemplate", ".count"),
-	{"apm.k8s.elastic.co", "ApmServer"}:                     replicated(".podTemplate", ".count"),
-	{"enterprisesearch.k8s.elastic.co", "EnterpriseSearch"}: replicated(".podTemplate", ".count"),
-	{"logstash.k8s.elastic.co", "Logstash"}:                 replicated(".podTemplate", ".count"),
-	{"maps.k8s.elastic.co", "ElasticMapsServer"}:            replicated(".podTemplate", ".count"),
+	{"elasticsearch.k8s.elastic.co", "Elasticsearch"}:       elastic("spec.nodeSets[]"),
+	{"kibana.k8s.elastic.co", "Kibana"}:                     elastic("spec"),
+	{"apm.k8s.elastic.co", "ApmServer"}:                     elastic("spec"),
+	{"enterprisesearch.k8s.elastic.co", "EnterpriseSearch"}: elastic("spec"),
+	{"logstash.k8s.elastic.co", "Logstash"}:                 elastic("spec"),
+	{"maps.k8s.elastic.co", "ElasticMapsServer"}:            elastic("spec"),
 	{"beat.k8s.elastic.co", "Beat"}:                         elasticAgent,
 	{"agent.k8s.elastic.co", "Agent"}:                       elasticAgent,
 
 	{"sparkoperator.k8s.io", "SparkApplication"}:          spark("spec"),
 	{"sparkoperator.k8s.io", "ScheduledSparkApplication"}: spark("spec.template"),
 
-	{"flink.apache.org", "FlinkDeployment"}: {flink("spec.jobManager"), flink("spec.taskManager")},
+	{"flink.apache.org", "FlinkDeployment"}: slices.Concat(flink("jobManager"), flink("taskManager")),
 
 	{"ray.io", "RayCluster"}: ray("spec", Operator),
 	{"ray.io", "RayService"}: ray("spec.rayClusterConfig", Operator),
@@ -98,25 +105,35 @@ func workflow(spec, shared string) []place {
 	}
 }
 
+var knative = []place{{each: "spec", template: ".template", adjust: adjustKnative}}
+
 func kserve(component string, servers ...string) place {
 	resources := make([]string, len(servers))
 	for i, server := range servers {
 		resources[i] = "." + server + ".resources"
 	}
-	return place{
+	pl := place{
 		each: "spec." + component, layers: []string{"."}, resources: resources, main: "kserve-container",
-		labels: ".labels", replicas: []string{".minReplicas"}, inherits: ".model.runtime",
+		labels: ".labels", replicas: []string{".minReplicas"},
+		suspend: `metadata.annotations["serving.kserve.io/stop"]`, suspendedAs: "true",
 	}
+	if strings.HasPrefix(component, "predictor") { // the others have no ServingRuntime
+		pl.inherits = "spec.predictor.model.runtime"
+		pl.adjust = func(d *draft, p part) {
+			d.picksRuntime = !p.find("spec.predictor.containers").isSet() && len(d.Template.Spec.Tolerations) == 0
+		}
+	}
+	return pl
 }
 
-// monitoring takes the main container's name, and the label that holds the
-// object's name if it is also the app's.
-func monitoring(main, app string) []place {
-	pl := place{each: "spec", layers: []string{"."}, resources: []string{".resources"}, main: main, labels: ".podMetadata.labels", replicas: []string{".replicas"}}
-	if app != "" {
-		pl.adds = map[string]string{"app.kubernetes.io/name": app, "app.kubernetes.io/instance": "", app: ""}
-	}
-	return []place{pl}
+// monitoring takes the main container's name, the app's, and the label that
+// holds the object's name.
+func monitoring(main, app, nameLabel string) []place {
+	return []place{{
+		each: "spec", layers: []string{"."}, resources: []string{".resources"}, main: main, labels: ".podMetadata.labels",
+		adds:     map[string]string{"app.kubernetes.io/name": app, "app.kubernetes.io/instance": "", nameLabel: ""},
+		replicas: []string{".replicas"}, adjust: adjustPrometheus,
+	}}
 }
 
 func strimzi(each string, adjust func(*draft, part)) place {
@@ -124,6 +141,10 @@ func strimzi(each string, adjust func(*draft, part)) place {
 		each: each, layers: []string{".template.pod"}, resources: []string{".resources"},
 		labels: ".template.pod.metadata.labels", replicas: []string{".replicas"}, adjust: adjust,
 	}
+}
+
+func elastic(each string) []place {
+	return []place{{each: each, template: ".podTemplate", replicas: []string{".count"}, unsetIsZero: true}}
 }
 
 var elasticAgent = []place{
@@ -143,10 +164,15 @@ func spark(spec string) []place {
 	return []place{role("driver"), role("executor")}
 }
 
-func flink(each string) place {
-	return place{
-		each: each, layers: []string{".podTemplate.spec", "spec.podTemplate.spec"}, merged: true,
-		labels: ".podTemplate.metadata.labels", replicas: []string{".replicas"}, adjust: adjustFlink,
+// flink has a second place, for a role that has only the common template.
+func flink(role string) []place {
+	adjust := func(d *draft, p part) { adjustFlink(d, p.find("spec"), role) }
+	return []place{
+		{
+			each: "spec." + role, layers: []string{".podTemplate.spec", "spec.podTemplate.spec"}, merged: true,
+			labels: ".podTemplate.metadata.labels", replicas: []string{".replicas"}, adjust: adjust,
+		},
+		{each: "spec.podTemplate", unless: "spec." + role, template: ".", adjust: adjust},
 	}
 }
 

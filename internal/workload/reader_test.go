@@ -100,6 +100,7 @@ func TestReplicas(t *testing.T) {
 		{"an HPA leaves zero alone", []string{controller("Deployment", "replicas: 0", ""), hpa("minReplicas: 3, maxReplicas: 6")}, 0, 0},
 		{"an HPA of another kind", []string{controller("StatefulSet", "", ""), hpa("minReplicas: 3, maxReplicas: 6")}, 1, 0},
 		{"KEDA beside its own HPA", []string{deployment(""), hpa("maxReplicas: 6"), keda}, 0, 100},
+		{"KEDA paused", []string{deployment(""), annotated(keda, pausedReplicas+": '2'")}, 2, 2},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w := readOne(t, Options{}, c.documents...)
