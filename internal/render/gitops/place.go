@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -124,55 +122,36 @@ func (j *job) keepOutOfStore(rendering render.Rendering) render.Rendering {
 	return rendering
 }
 
-// inText is the place of YAML that is kept as text at p: in a block scalar, or
-// in a file that a ConfigMap was generated from.
+// inText is the place of YAML that is kept as text at p: in a string, or in a
+// file that a ConfigMap was generated from.
 func (j *job) inText(p place) place {
-	outer := sync.OnceValue(p.line)
-	embedded := sync.OnceValues(func() (source.Document, bool) { return j.embeddedAt(outer()) })
+	embedded := sync.OnceValue(func() place { return j.embeddedAt(p.line()) })
+	return func(path source.Path, part source.Part) source.Location { return embedded()(path, part) }
+}
+
+// embeddedAt reads the file rather than the value, in which variables may have been filled.
+func (j *job) embeddedAt(outer source.Location) place {
+	unplaced := place(func(source.Path, source.Part) source.Location { return outer }).roughly()
+	file, err := j.texts.DocumentAt(outer.File, outer.Line)
+	if err != nil || file.Root == nil {
+		return unplaced
+	}
+	if textAt(file, "kind") == "" && !slices.Contains(render.KustomizationFiles, filepath.Base(outer.File)) && outer.Line <= file.Root.Line {
+		return placeIn(file) // the whole file is the text
+	}
+	text, _ := file.StringAt(outer.Span)
+	documents, _ := source.ParseYAML("", []byte(text), j.env.Tree.Limits)
+	if len(documents) == 0 || source.Fields(documents[0].Root) == nil {
+		return unplaced
+	}
+	inline := j.texts.Inline(text, func() source.Location { return outer })
 	return func(path source.Path, part source.Part) source.Location {
-		if document, found := embedded(); found {
-			return source.Location{Span: document.Locate(path, part)}
-		}
-		return source.Location{Span: outer().Span, Approximate: true}
+		return inline.Locate(documents[0].Locate(path, part))
 	}
 }
 
-// embeddedAt parses the text at a location, with its true lines and columns. It
-// reads the file rather than the value, in which variables may have been filled.
-func (j *job) embeddedAt(location source.Location) (document source.Document, found bool) {
-	document, err := j.texts.DocumentAt(location.File, location.Line)
-	if err != nil || document.Root == nil {
-		return document, false
+func placeIn(document source.Document) place {
+	return func(path source.Path, part source.Part) source.Location {
+		return source.Location{Span: document.Locate(path, part)}
 	}
-	if textAt(document, "kind") == "" && !slices.Contains(render.KustomizationFiles, filepath.Base(location.File)) && location.Line <= document.Root.Line {
-		return document, true // the whole file is the text
-	}
-	block := literalAt(document.Root, location.Line)
-	if block == nil || location.Approximate {
-		return document, false
-	}
-	// The lines as they stand are the same YAML, only further indented.
-	var text strings.Builder
-	for line := range strings.Count(strings.TrimRight(block.Value, "\n"), "\n") + 1 {
-		text.WriteString(j.texts.Line(location.File, block.Line+1+line) + "\n")
-	}
-	lines := text.String()
-	if strings.HasPrefix(block.Value, "---") { // a document's start only in the first column
-		lines = strings.Replace(lines, "---", "", 1)
-	}
-	document, err = source.Section{Text: []byte(lines), LinesBefore: block.Line}.Parse(location.File, j.env.Tree.Limits)
-	return document, err == nil && document.Root != nil
-}
-
-// literalAt returns the block scalar whose "|" is on a line.
-func literalAt(node *yaml.Node, line int) *yaml.Node {
-	if node.Style&yaml.LiteralStyle != 0 && node.Line == line {
-		return node
-	}
-	for _, inner := range node.Content {
-		if found := literalAt(inner, line); found != nil {
-			return found
-		}
-	}
-	return nil
 }

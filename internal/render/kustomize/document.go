@@ -76,16 +76,16 @@ func (l *loader) parse(file string, text []byte) (documents []*document, err err
 
 // parseInline parses the YAML inside the string at a site.
 func (l *loader) parseInline(text string, at site) ([]*document, error) {
-	inline := newInlineText(l.texts, text, at)
+	inline := l.texts.Inline(text, func() source.Location { return at.locate(source.Value) })
 	var documents []*document
 	for _, section := range source.Split([]byte(text)) {
 		parsed, err := section.Parse("", l.env.Tree.Limits)
 		if failure, placed := errors.AsType[*source.Error](err); placed {
-			return nil, &source.Error{Span: inline.locate(failure.Span).Span, Message: failure.Message}
+			return nil, &source.Error{Span: inline.Locate(failure.Span).Span, Message: failure.Message}
 		}
 		if parsed.Root != nil {
 			documents = append(documents, &document{text: section.Text, root: parsed.Root, at: siteOf(func(path source.Path, part source.Part) source.Location {
-				return inline.locate(parsed.Locate(path, part))
+				return inline.Locate(parsed.Locate(path, part))
 			})})
 		}
 	}

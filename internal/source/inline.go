@@ -1,4 +1,4 @@
-package kustomize
+package source
 
 import (
 	"slices"
@@ -6,34 +6,47 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/schedlint/schedlint/internal/source"
+	"go.yaml.in/yaml/v3"
 )
 
-// inlineText is YAML inside a YAML string, such as an inline patch. Indentation,
+// Inline is YAML inside a YAML string, such as an inline patch. Indentation,
 // folding and quoting change only white space and escapes, so its characters are
 // found in the file by matching them one by one.
-type inlineText struct {
+type Inline struct {
 	lines []string
 	// outer is where the string is. positions holds, for each character of each
 	// line, its place in the file; it is nil if the two texts do not match.
-	align func() (outer source.Location, positions [][]position)
+	align func() (outer Location, positions [][]position)
 }
 
 type position struct{ line, column int }
 
-func newInlineText(texts *source.Texts, text string, at site) inlineText {
+// Inline places the text of a string. It asks where that is only when it must.
+func (t *Texts) Inline(text string, at func() Location) Inline {
 	lines := strings.Split(text, "\n")
-	return inlineText{lines, sync.OnceValues(func() (source.Location, [][]position) {
-		outer := at.locate(source.Value)
+	return Inline{lines, sync.OnceValues(func() (Location, [][]position) {
+		outer := at()
 		if outer.Approximate || outer.Column == 0 {
 			return outer, nil
 		}
-		return outer, align(lines, newScalarReader(texts, outer.Span))
+		return outer, align(lines, newScalarReader(t, outer.Span))
 	})}
 }
 
-// locate turns a span of the text into a location in the file.
-func (t inlineText) locate(inner source.Span) source.Location {
+// StringAt returns the string that starts at a span, or the block that starts on its line.
+func (d Document) StringAt(span Span) (text string, found bool) {
+	for queue := []*yaml.Node{d.Root}; len(queue) > 0; queue = append(queue[1:], queue[0].Content...) {
+		node := queue[0]
+		isBlock := node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+		if node.Kind == yaml.ScalarNode && node.Line == span.Line && (isBlock || d.Span(node).Column == span.Column) {
+			return node.Value, true
+		}
+	}
+	return "", false
+}
+
+// Locate turns a span of the text into a location in the file.
+func (t Inline) Locate(inner Span) Location {
 	location, positions := t.align()
 	if inner.Line < 1 || inner.Line > len(positions) || inner.Column > len(positions[inner.Line-1]) {
 		location.Approximate = true
@@ -75,7 +88,7 @@ func align(lines []string, reader *scalarReader) [][]position {
 
 // scalarReader yields the characters of a string as it is written in a file.
 type scalarReader struct {
-	texts *source.Texts
+	texts *Texts
 	file  string
 	at    position
 	rest  []rune
@@ -85,7 +98,7 @@ type scalarReader struct {
 // maxEmptyLines ends a read at the end of the file, where all lines are empty.
 const maxEmptyLines = 1000
 
-func newScalarReader(texts *source.Texts, start source.Span) *scalarReader {
+func newScalarReader(texts *Texts, start Span) *scalarReader {
 	line := []rune(texts.Line(start.File, start.Line))
 	r := &scalarReader{texts: texts, file: start.File, at: position{start.Line, start.Column - 1}, rest: line[min(start.Column-1, len(line)):]}
 	if len(r.rest) > 0 {
