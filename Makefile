@@ -1,4 +1,4 @@
-.PHONY: build test lint docs bench conformance
+.PHONY: build test lint docs bench browser conformance
 
 build:
 	go build -o bin/schedlint ./cmd/schedlint
@@ -17,6 +17,10 @@ docs:
 # Needs kube-linter on PATH, and CORPUS; see docs/performance.md.
 bench: build
 	CORPUS=$(abspath $(CORPUS)) go test -tags bench -run '^$$' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 1h ./internal/bench
+
+# Drives the page of schedlint explain; needs chromium on PATH. SCREENSHOTS names a folder for pictures of it.
+browser:
+	go test -tags browser ./internal/explain/page -count=1 -args -screenshots=$(abspath $(SCREENSHOTS))
 
 # Needs etcd and the Kubernetes servers on PATH; see docs/conformance.md for ARGS.
 conformance:

@@ -49,6 +49,9 @@ func (f *lintFlags) lint(command *cobra.Command) (*pass, error) {
 		}
 		return f.lintOnce(command, useBaseline)
 	}
+	if len(f.input.request.Without) > 0 {
+		return nil, errors.New("--update-baseline with --without would accept the findings of a cluster that does not exist")
+	}
 	if f.rewrite.fix {
 		// What can be fixed should not be accepted.
 		if last, err := f.fixAll(command, skipBaseline); err != nil {

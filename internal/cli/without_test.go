@@ -60,9 +60,7 @@ func TestWithoutSaysWhatItBreaks(t *testing.T) {
 	} {
 		for command, status := range map[string]int{"lint": 1, "explain": 0} {
 			command += " app.yaml --nodes nodes.yaml --without " + c.without
-			text := schedlint(command)
-			text.stdout = strings.Join(strings.Fields(text.stdout), " ")
-			text.expect(t, status, "prod loses "+c.loses+". That breaks", "Broken: ")
+			schedlint(command).unwrapped().expect(t, status, "prod loses "+c.loses+". That breaks", "Broken: ")
 			var report struct {
 				Without []struct {
 					Broken []struct {
@@ -86,6 +84,7 @@ func TestWithoutThatBreaksNothing(t *testing.T) {
 	write(t, "pod.yaml", pod("plain", ""))
 	schedlint("lint pod.yaml --nodes nodes.yaml --without pool=gpu").expect(t, 0, "That breaks no workload.")
 	schedlint("lint pod.yaml --nodes nodes.yaml --without accelerator=l5").expect(t, 2, "no node of prod has accelerator=l5")
+	schedlint("lint pod.yaml --nodes nodes.yaml --without pool=gpu --baseline b.json --update-baseline").expect(t, 2, "does not exist")
 	if ran := schedlint("lint pod.yaml --nodes nodes.yaml --format json"); strings.Contains(ran.stdout, "without") {
 		t.Errorf("a run with all its nodes speaks of a loss:\n%s", ran.stdout)
 	}

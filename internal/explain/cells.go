@@ -88,7 +88,7 @@ func (f Fit) Legend() Legend { return Legends[legendOf(f)] }
 // String says, with the pool as its subject, what fits or why nothing does.
 func (c Cell) String() string {
 	if c.Fit == Fits {
-		return "has " + c.Nodes.Of("node") + " for it, with the resources for " + c.Room.Of("pod")
+		return "has " + c.Nodes.Of("node") + " for it, which can take " + atMost(c.Room)
 	}
 	return cmp.Or(c.Reason, c.Fit.Legend().Meaning)
 }

@@ -18,23 +18,27 @@ const maxSuggested = 8
 // spellings returns every name that --workload knows an object by.
 func spellings(s result.Subject) []string {
 	qualified := s.Namespace + "/" + s.Name
-	return []string{s.Name, qualified, s.Kind + "/" + s.Name, s.Kind + "/" + qualified, s.Title()}
+	return []string{s.Name, qualified, s.Kind + "/" + s.Name, s.Kind + "/" + qualified}
 }
 
 func matches(pattern string, subject result.Subject) bool {
 	return slices.ContainsFunc(spellings(subject), func(name string) bool {
-		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
+		matched, _ := path.Match(folded(pattern), folded(name))
 		return matched || pattern == name
 	})
 }
+
+// folded ignores case, and hides the slashes, which would stop a wildcard.
+func folded(name string) string { return strings.ReplaceAll(strings.ToLower(name), "/", " ") }
 
 func chosen(patterns []string, subject result.Subject) bool {
 	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, subject) })
 }
 
+// checkNames passes a run with no workload at all, which has a finding of its own.
 func checkNames(patterns []string, workloads []result.Workload) (err error) {
 	for _, pattern := range patterns {
-		if !slices.ContainsFunc(workloads, func(w result.Workload) bool { return matches(pattern, w.Subject) }) {
+		if len(workloads) > 0 && !slices.ContainsFunc(workloads, func(w result.Workload) bool { return matches(pattern, w.Subject) }) {
 			err = errors.Join(err, fmt.Errorf("--workload: no workload is named %q%s", pattern, hint(pattern, workloads)))
 		}
 	}
@@ -61,8 +65,6 @@ func hint(pattern string, workloads []result.Workload) string {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	case len(holding) > 0:
 		return "; near it: " + listed(holding)
-	case len(all) > 0:
-		return "; found: " + listed(all)
 	}
-	return ""
+	return "; found: " + listed(all)
 }

@@ -41,7 +41,7 @@ class Matrix {
     this.dense = share < 72;
     this.grid.classList.toggle('dense', this.dense);
     this.rowHeight = this.dense ? 26 : 32;
-    this.cellWidth = this.dense ? clamp(14, share, 48) : clamp(72, share, 140);
+    this.cellWidth = this.dense ? clamp(16, share, 48) : clamp(72, share, 140);
     for (const [key, pixels] of Object.entries({name, row: this.rowHeight, cell: this.cellWidth})) this.grid.style.setProperty(`--${key}`, `${pixels}px`);
     byId('rows').style.height = `${this.workloads.length * this.rowHeight}px`;
     byId('rows').replaceChildren();

@@ -1,12 +1,13 @@
 
 const signs = {yes: '✓', maybe: '?', no: '✕'};
+const sign = truth => el('b', {class: truth, role: 'img', 'aria-label': truth}, signs[truth]);
 
 // showPanel gives the reasons for a workload: against one pool, or with column -1 against all.
 function showPanel(pools, workload, column) {
   const panel = byId('panel');
   panel.hidden = !workload;
   if (!workload) return;
-  const {sign, tone} = standing(workload);
+  const verdict = standing(workload);
   const section = (title, items) => items.length > 0 && el('section', {}, el('h3', {}, title), items);
   const notes = (list, show) => (list ?? []).map(([first, second, items, ...place]) => el('div', {class: 'item'}, show(text(first), text(second), items, source(place))));
   const findings = section('Findings', notes(workload.findings, finding));
@@ -15,7 +16,7 @@ function showPanel(pools, workload, column) {
   panel.replaceChildren(el('div', {},
     el('p', {class: 'quiet'}, `${workload.kind} from ${text(workload.target)}`),
     el('h2', {}, `${workload.namespace}/${workload.name}`),
-    el('p', {class: `status ${tone}`}, `${sign} ${text(workload.status)}`),
+    el('p', {class: `status ${verdict.tone}`}, `${verdict.sign} ${text(workload.status)}`),
     workload.broken && el('p', {class: 'callout'}, workload.broken),
     column < 0 ? [findings, constraints] : [poolCallout(pools[column], cellsOf(workload)[column]), constraints, findings],
     section('Replicas', notes(workload.rooms, (room, cap, _, at) => [el('p', {}, el('b', {}, room), cap && `; no more, since ${cap}`), at])),
@@ -27,7 +28,7 @@ function showPanel(pools, workload, column) {
 
 function poolCallout(pool, cell) {
   const [line, file] = pool.source;
-  return el('div', {class: 'callout'}, el('p', {}, el('b', {}, pool.name), `: ${text(cell.text)}`),
+  return el('div', {class: 'callout'}, el('p', {}, sign({fits: 'yes', maybe: 'maybe', unjudged: 'maybe'}[cell.fit] ?? 'no'), ' ', el('b', {}, pool.name), `: ${text(cell.text)}`),
     el('p', {class: 'quiet'}, `${pool.size}; ${text(file)}${line ? `:${line}` : ''}`));
 }
 
@@ -51,8 +52,7 @@ function answers(pools, list, column) {
   const order = Object.keys(signs);
   return folded([...names].sort(([a], [b]) => order.indexOf(a.holds) - order.indexOf(b.holds)).map(([answer, sharing]) => {
     const who = sharing.length === pools.length && pools.length > 2 ? 'every pool' : sharing.join(', ');
-    return el('li', {}, el('b', {class: answer.holds, role: 'img', 'aria-label': answer.holds}, signs[answer.holds]),
-      el('span', {}, who, answer.text && `: ${text(answer.text)}`));
+    return el('li', {}, sign(answer.holds), el('span', {}, who, answer.text && `: ${text(answer.text)}`));
   }), 'answers');
 }
 

@@ -1,0 +1,222 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+type explanation struct {
+	Clusters []struct {
+		Pools []struct {
+			Name  string
+			Max   *int64
+			Usage []struct {
+				Resource             string
+				DaemonSets, Confined int64
+			}
+		}
+	}
+	Workloads []struct {
+		Kind, Name, Verdict string
+		Wanted, Placed      int64
+		Pools               []string
+		Fits                []struct {
+			Pool, Fit, Reason string
+			Room              int64
+		}
+		Findings      []struct{ Rule string }
+		Alone, Beside *struct {
+			Pods    *int64
+			AtLeast bool
+		}
+	}
+	Unchecked []struct{ Rule string }
+}
+
+func explainJSON(t testing.TB, args string) (e explanation) {
+	t.Helper()
+	ran := schedlint("explain --format json " + args)
+	if err := json.Unmarshal([]byte(ran.stdout), &e); err != nil {
+		t.Fatalf("no explanation: %v\n%s", err, ran.stderr)
+	}
+	return e
+}
+
+// unwrapped lets a test expect a phrase wherever its lines break.
+func (o outcome) unwrapped() outcome {
+	o.stdout = strings.Join(strings.Fields(o.stdout), " ")
+	return o
+}
+
+// fitsWidth spares a line of one word, which cannot be broken.
+func fitsWidth(t testing.TB, text string, width int) {
+	t.Helper()
+	for line := range strings.SplitSeq(text, "\n") {
+		if utf8.RuneCountInString(line) > width && len(strings.Fields(strings.TrimLeft(line, " =|"))) > 1 {
+			t.Errorf("wider than %d: %s", width, line)
+		}
+	}
+}
+
+func TestExplainDemo(t *testing.T) {
+	enterCopy(t, fixtures+"/demo")
+	schedlint("explain").unwrapped().expect(t, 0,
+		"WORKLOAD VERDICT general memory gpu search/log-agent schedulable 12 3 3 search/index pending labels taint labels "+
+			"shop/api pending labels labels labels shop/checkout stuck 3 taint taint shop/recommender schedulable labels labels 3",
+		"no node has disktype=sdd env/prod.yaml:5")
+	schedlint("explain --workload api").unwrapped().expect(t, 0,
+		"nodeSelector disktype=sdd env/prod.yaml:5 | disktype: sdd no general: has disktype=ssd no memory, gpu: has no label disktype")
+	schedlint("explain --workload checkout").unwrapped().expect(t, 0,
+		"room for 3 pods by itself no more, since 4 pods must be in different zones", "the headroom is 0 pods", "error[rollout-deadlock]")
+	for _, format := range []string{"text", "json", "html"} {
+		command := "explain --workload * --format " + format
+		if schedlint(command+" --jobs 1 --no-cache") != schedlint(command) {
+			t.Errorf("%s differs between runs", format)
+		}
+	}
+}
+
+func TestExplainNames(t *testing.T) {
+	enterCopy(t, fixtures+"/demo")
+	for name, want := range map[string][]string{
+		"api": {"api"}, "shop/api": {"api"}, "deployment/api": {"api"}, "Deployment/shop/api": {"api"},
+		"shop/*": {"api", "checkout", "recommender"}, "index --workload api": {"index", "api"},
+	} {
+		var got []string
+		for _, w := range explainJSON(t, "--workload "+name).Workloads {
+			got = append(got, w.Name)
+		}
+		equal(t, name, got, want)
+	}
+	schedlint("explain --workload chekout").expect(t, 2, `did you mean "checkout"?`)
+	schedlint("explain --workload agent").expect(t, 2, "near it: search/log-agent")
+	schedlint("explain --workload [").expect(t, 2, "found: search/index")
+	schedlint("explain --format htm").expect(t, 2, `did you mean "html"?`)
+}
+
+func TestExplainRanksAsTheSchedulerScores(t *testing.T) {
+	enter(t)
+	write(t, "nodes.yaml", inventoryWith(`{name: plain, count: 1}, {name: spot, count: 1, labels: {disk: ssd}, taints: ["spot:PreferNoSchedule"]}, {name: fast, count: 1, labels: {disk: ssd}}`))
+	write(t, "app.yaml", pod("web", `affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 10, preference: {matchExpressions: [{key: disk, operator: In, values: [ssd]}]}}]}}`))
+	schedlint("explain app.yaml --nodes nodes.yaml --workload web").unwrapped().expect(t, 0,
+		"preference disk=ssd (weight 10) app.yaml:6", "yes spot, fast no plain: has no label disk",
+		"1. score 500 fast: meets disk=ssd (weight 10) 2. score 300 plain 3. score 200 spot: meets disk=ssd (weight 10); taint spot:PreferNoSchedule counts against it")
+}
+
+func TestExplainCells(t *testing.T) {
+	const terms = "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [%s]}}}"
+	for _, c := range []struct{ pool, spec, want string }{
+		{`count: 1, taints: ["a:NoSchedule"], labels: {b: c}`, fmt.Sprintf(terms, "{matchExpressions: [{key: x, operator: Exists}]}, {matchExpressions: [{key: b, operator: Exists}]}"),
+			"taint: taint a:NoSchedule is not tolerated"},
+		{`count: 1, labels: {b: [c, d]}`, fmt.Sprintf(terms, "{matchExpressions: [{key: b, operator: In, values: [c, e]}, {key: b, operator: In, values: [d, e]}]}"),
+			"labels: b is c or d"},
+		{`count: 1, openLabels: [b]`, "nodeSelector: {b: c}", "maybe: its b is not known"},
+		{`count: 1, allocatable: {cpu: "1"}`, "resources: {requests: {cpu: 2}}", "resources: has 1 cpu"},
+		{`count: 0`, "", "empty: is scaled to zero"},
+		{`count: 1`, "schedulerName: other", "unjudged: "},
+		{`count: 1`, "tolerations: [{operator: Sometimes}]", "unjudged: "},
+		{`count: 1`, `nodeSelector: {b: "${B}"}`, "maybe: "},
+	} {
+		enter(t)
+		write(t, "nodes.yaml", inventoryWith("{name: only, "+c.pool+"}"))
+		write(t, "app.yaml", pod("web", c.spec))
+		cell := explainJSON(t, "app.yaml --nodes nodes.yaml --workload web").Workloads[0].Fits[0]
+		if got := cell.Fit + ": " + cell.Reason; !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s on %s: got %q, want %q", c.spec, c.pool, got, c.want)
+		}
+	}
+}
+
+func TestExplainClusters(t *testing.T) {
+	enter(t)
+	write(t, ".schedlint.yaml", "clusters: {staging: {nodes: staging.yaml}, prod: {nodes: prod.yaml}}\nrules: {no-matching-node: \"off\"}\n")
+	write(t, "staging.yaml", inventoryWith("{name: small, count: 1}"))
+	write(t, "prod.yaml", inventoryWith("{name: fast, count: 1, labels: {disk: ssd}}"))
+	write(t, "app.yaml", pod("web", "nodeSelector: {disk: ssd}"))
+	schedlint("explain app.yaml").unwrapped().expect(t, 0, "fast default/web schedulable 110", "small default/web pending labels", "no node has")
+	schedlint("explain app.yaml --workload web").expect(t, 0, "Pod default/web on prod", "Pod default/web on staging")
+	schedlint("explain app.yaml --without pool=fast").unwrapped().expect(t, 0, "prod loses all of fast (1 node). That breaks 1 workload.", "prod: 1 workload on 0 pools")
+}
+
+func TestExplainCountsWhatRunsOnce(t *testing.T) {
+	enter(t)
+	const oneCPU = "resources: {requests: {cpu: 1}}"
+	write(t, "nodes.yaml", inventoryWith("{name: only, count: 1, allocatable: {cpu: 8}}")+"---\n"+pod("running", oneCPU))
+	write(t, "apps/a.yaml", pod("a", oneCPU))
+	write(t, "apps/b.yaml", pod("b", oneCPU))
+	if cpu := explainJSON(t, "apps --nodes nodes.yaml").Clusters[0].Pools[0].Usage[0]; cpu.Resource != "cpu" || cpu.Confined != 3000 {
+		t.Errorf("got %+v, want 3 CPUs requested", cpu)
+	}
+}
+
+func TestExplainSaysWhatItLacks(t *testing.T) {
+	enter(t)
+	write(t, "app.yaml", pod("web", "nodeSelector: {disk: ssd}"))
+	write(t, "chart/Chart.yaml", chartFile)
+	write(t, "chart/templates/a.yaml", `{{ fail "no replicas" }}`)
+	write(t, "empty.yaml", "")
+	schedlint("explain app.yaml").unwrapped().expect(t, 0, "default/web unknown", "name an inventory with --nodes")
+	schedlint("explain app.yaml --workload web").unwrapped().expect(t, 0, "unknown (no inventory)", "nodeSelector disk=ssd app.yaml:6")
+	for _, format := range []string{"text", "json", "html"} {
+		ran := schedlint("explain app.yaml chart --format " + format)
+		ran.expect(t, 2, "web", "chart/templates/a.yaml:1")
+		if format != "text" && !strings.Contains(ran.stdout, "no replicas") {
+			t.Errorf("%s does not hold the failure", format)
+		}
+		schedlint("explain empty.yaml --format "+format).expect(t, 2, "no workload was found")
+		schedlint("explain app.yaml --nodes absent.yaml --format "+format).expect(t, 2, "absent.yaml")
+	}
+}
+
+func TestExplainPrintsUsersTextSafely(t *testing.T) {
+	enter(t)
+	write(t, "nodes.yaml", inventoryWith("{name: only, count: 1}"))
+	write(t, "app.yaml", pod(`"web\e[2J\u202e</script>"`, "nodeSelector: {a: b} # \u202e "+strings.Repeat("::error::x ", 20))+"---\n"+pod("db", "nodeSelector: {a: b} # password: hunter2"))
+	for _, args := range []string{"", "--workload *", "--workload * --format json", "--format html"} {
+		out := schedlint("explain app.yaml --nodes nodes.yaml " + args).stdout
+		if !strings.Contains(out, "web") || strings.ContainsAny(out, "\x1b\u202e") || strings.Contains(out, "hunter2") || strings.Count(out, "</script>") > 2 && strings.Contains(args, "html") {
+			t.Errorf("%s printed\n%q", args, out)
+		}
+		for line := range strings.Lines(out) {
+			if strings.HasPrefix(strings.TrimSpace(line), "::") {
+				t.Errorf("%s printed a runner's command: %s", args, line)
+			}
+		}
+	}
+}
+
+// The matrix and the counts must bear out the verdicts that a control plane was seen to give.
+func TestExplainAgreesWithVerdicts(t *testing.T) {
+	cases, _ := filepath.Glob(fixtures + "/recorded/*/*/nodes.yaml")
+	if len(cases) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, nodes := range cases {
+		t.Run(filepath.Base(filepath.Dir(nodes)), func(t *testing.T) {
+			enterCopy(t, filepath.Dir(nodes))
+			const args = "manifests.yaml --nodes nodes.yaml --closed-world --workload *"
+			fitsWidth(t, schedlint("explain "+args).stdout, 80)
+			for _, w := range explainJSON(t, args).Workloads {
+				var pools []string
+				var room int64
+				for _, cell := range w.Fits {
+					// A verdict's pools do not mind a missing topology key.
+					if cell.Fit == "fits" || slices.Contains(w.Pools, cell.Pool) && cell.Reason == "has no label topology.kubernetes.io/zone" {
+						pools, room = append(pools, cell.Pool), room+cell.Room
+					}
+				}
+				if w.Verdict == "schedulable" && w.Wanted > 0 {
+					equal(t, w.Name+"'s pools", slices.Sorted(slices.Values(pools)), slices.Sorted(slices.Values(w.Pools)))
+					if room < w.Placed || w.Alone != nil && *w.Alone.Pods < w.Placed || w.Beside != nil && *w.Beside.Pods < w.Placed {
+						t.Errorf("%s places %d pods, but its pools take %d, alone %+v, beside others %+v", w.Name, w.Placed, room, w.Alone, w.Beside)
+					}
+				}
+			}
+		})
+	}
+}
