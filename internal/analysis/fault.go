@@ -21,5 +21,8 @@ func OfFault(object *manifest.Object, fault validate.Fault) Diagnostic {
 	if fault.By != nil {
 		diagnostic.Related = []Related{{At: Site{Object: fault.By, Path: fault.ByPath}, Text: "set here by " + fault.By.String()}}
 	}
+	if fault.Against != nil {
+		diagnostic.Related = append(diagnostic.Related, Related{At: Site{Object: object, Path: fault.Against}, Text: fault.AgainstText})
+	}
 	return diagnostic
 }

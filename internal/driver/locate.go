@@ -31,8 +31,11 @@ func (d *Driver) locate(reports []report) []finding {
 	locations := d.Trace(questions)
 	findings := make([]finding, len(reports))
 	for i, report := range reports {
-		findings[i] = d.newFinding(report, locations[0], locations[1:1+len(report.Related)])
-		locations = locations[1+len(report.Related):]
+		var places []source.Location
+		places, locations = locations[:1+len(report.Related)], locations[1+len(report.Related):]
+		preferOverride(&report, places)
+		d.adviseOnQuotes(&report, places[0])
+		findings[i] = d.newFinding(report, places[0], places[1:])
 	}
 	return findings
 }
@@ -71,16 +74,21 @@ func (r report) objects() []*manifest.Object {
 
 // fixFor turns an edit into a fix, if the span holds just the word that it replaces.
 func (d *Driver) fixFor(edit analysis.Edit, span source.Span) *result.Fix {
-	line := []rune(d.texts.Line(span.File, span.Line))
-	if span.Column < 1 || span.EndColumn <= span.Column || span.EndColumn-1 > len(line) {
-		return nil
-	}
-	written := string(line[span.Column-1 : span.EndColumn-1])
+	written := d.written(span)
 	replacement, ok := respell(written, edit)
-	if !ok {
+	if written == "" || !ok {
 		return nil
 	}
 	return &result.Fix{Description: fmt.Sprintf("replace %s with %s", written, replacement), Span: span, Old: written, New: replacement, Safe: edit.Safe}
+}
+
+// written returns the text of a span, or nothing if it has no columns.
+func (d *Driver) written(span source.Span) string {
+	line := []rune(d.texts.Line(span.File, span.Line))
+	if span.Column < 1 || span.EndColumn <= span.Column || span.EndColumn-1 > len(line) {
+		return ""
+	}
+	return string(line[span.Column-1 : span.EndColumn-1])
 }
 
 // respell returns what should stand where written does.

@@ -60,6 +60,9 @@ type Query struct {
 // certain place, marked approximate. It may render again, so ask in one batch.
 type Tracer func([]Query) []source.Location
 
+// RenderedBy is the text of the related location that names a value's template line.
+const RenderedBy = "rendered by"
+
 // Rendering is an Output that can still be traced. Trace may be nil when there
 // are no objects.
 type Rendering struct {

@@ -146,14 +146,21 @@ func (c checker) requestWithinLimit(at source.Path, name corev1.ResourceName, re
 	if !exact && (!limited || request.Cmp(limit) <= 0) || limit.Sign() < 0 || !IsLabelKey(string(name)) || c.isUnread(at.Key("limits", string(name))) {
 		return
 	}
+	limitAt := at.Key("limits", string(name))
+	conflict := func(format string) {
+		c.fault(at, Fault{
+			Message: fieldName(at) + " " + fmt.Sprintf(format, &request, &limit),
+			Against: c.locate(limitAt), AgainstText: "the limit is " + limit.String(),
+		})
+	}
 	switch at = at.Key("requests", string(name)); {
 	case !limited && c.Custom: // its operator may add the limit
 	case !limited:
 		c.invalid(at, "has no limit; this resource cannot be overcommitted, so write it under limits")
 	case exact && request.Cmp(limit) != 0:
-		c.invalid(at, "is %s, but must equal its limit of %s, since this resource cannot be overcommitted", &request, &limit)
+		conflict("is %s, but must equal its limit of %s, since this resource cannot be overcommitted")
 	case !exact:
-		c.invalid(at, "is %s, above its limit of %s", &request, &limit)
+		conflict("is %s, above its limit of %s")
 	}
 }
 

@@ -22,6 +22,10 @@ type Fault struct {
 	// maximum. By is nil when there is none.
 	By     *manifest.Object
 	ByPath source.Path
+	// Against is another field of the object that this one conflicts with, and
+	// AgainstText says what that holds.
+	Against     source.Path
+	AgainstText string
 	// Doubtful makes it a warning, since nothing may be refused after all: the
 	// field may be newer than the built-in types, or no pod is wanted yet.
 	Doubtful bool

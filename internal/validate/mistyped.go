@@ -13,6 +13,9 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
+// QuoteAdvice ends the message on a boolean or number that should be a string.
+const QuoteAdvice = "; put it in quotes"
+
 // wrongType describes a value that the field at path cannot hold. It shows no
 // value outside the scheduling fields, where one may be a password.
 func wrongType(value *fastjson.Value, want reflect.Type, path source.Path) Fault {
@@ -26,7 +29,7 @@ func wrongType(value *fastjson.Value, want reflect.Type, path source.Path) Fault
 	}
 	fault := Fault{Message: fmt.Sprintf("%s must be %s, not %s", fieldName(path), describeType(want), got)}
 	if isScalar && want.Kind() == reflect.String {
-		fault.Message += "; put it in quotes"
+		fault.Message += QuoteAdvice
 		if shown {
 			fault.Written, fault.Meant, fault.Certain = value.String(), strconv.Quote(value.String()), true
 		}

@@ -133,7 +133,16 @@ func (r *Reading) guess(name string, value *fastjson.Value) guess {
 			return r.move(outer, way)
 		}
 	}
-	return guess{}
+	return r.underEmptySelector(name, value)
+}
+
+// underEmptySelector recognises a label that is indented no deeper than its nodeSelector.
+func (r *Reading) underEmptySelector(name string, value *fastjson.Value) guess {
+	selector := r.within[len(r.within)-1].object.Get("nodeSelector")
+	if _, isScalar := describeValue(value); !isScalar || selector == nil || selector.Type() != fastjson.TypeNull {
+		return guess{}
+	}
+	return guess{advice: "nodeSelector beside it is empty, so indent it under that", meant: r.besideField("nodeSelector").Key(name)}
 }
 
 // isOnlyReading reports whether name is a small slip of meant, and much further

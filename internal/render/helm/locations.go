@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -136,7 +137,7 @@ func (t *tracer) renderedBy(location source.Location, written *keyAnchor) source
 		return location
 	}
 	if span := written.span(); span.File != location.File {
-		location.Related = append(location.Related, source.Note{Span: span, Text: "rendered by"})
+		location.Related = append(location.Related, source.Note{Span: span, Text: render.RenderedBy})
 	}
 	return location
 }

@@ -181,6 +181,7 @@ func (r *replay) merge(resources resmap.ResMap, entry types.Patch, written *yaml
 	}
 	for _, each := range selected {
 		r.noteDeletions(each, written, nil, at)
+		r.merges[each] = append(r.merges[each], merged{source.Document{Root: written}, at})
 	}
 	// Kustomize rebuilds a patch's labels and annotations, without their marks.
 	claim := func(path source.Path, value string) (site, bool) {

@@ -24,6 +24,7 @@ type replay struct {
 	marks     []mark
 	resources resmap.ResMap
 	removals  map[*resource.Resource][]removal
+	merges    map[*resource.Resource][]merged
 
 	// failure places the first step that failed.
 	failure             func() error
@@ -36,6 +37,12 @@ type replay struct {
 type removal struct {
 	path source.Path
 	at   site
+}
+
+// merged is a strategic merge patch that an object was given.
+type merged struct {
+	patch source.Document
+	at    site
 }
 
 // fault is an error whose line is looked up later, outside the engine's lock.
@@ -57,7 +64,10 @@ func orphanAt(at site, format string, args ...any) error {
 }
 
 func (l *loader) replay(root *layer) *replay {
-	r := &replay{sandbox: &l.sandbox, specs: defaultFieldSpecs(), resources: resmap.New(), removals: map[*resource.Resource][]removal{}}
+	r := &replay{
+		sandbox: &l.sandbox, specs: defaultFieldSpecs(), resources: resmap.New(),
+		removals: map[*resource.Resource][]removal{}, merges: map[*resource.Resource][]merged{},
+	}
 	// After a crash the replay is merely short, and what it lacks is approximate.
 	_ = l.withEngine(func() error {
 		if y := l.openAPI; y != nil {

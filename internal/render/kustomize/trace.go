@@ -100,6 +100,9 @@ func (p pair) trace(path source.Path, part source.Part) site {
 	switch {
 	case steps < len(path):
 		at = at.below(path[steps:])
+		if patch, found := p.chooserOfNodes(path[:steps]); found && path[steps].Key == "tolerations" {
+			at = patch.below(path)
+		}
 	case part == source.Key && field.Key != nil:
 		at = p.siteOf(field.Key)
 	}
@@ -107,6 +110,19 @@ func (p pair) trace(path source.Path, part source.Part) site {
 		at = at.roughly()
 	}
 	return at
+}
+
+// chooserOfNodes returns the last patch that chooses the nodes of the pod spec at
+// a path. A toleration for them belongs there, and not in a base that others share.
+func (p pair) chooserOfNodes(spec source.Path) (site, bool) {
+	for _, each := range slices.Backward(p.merges[p.twin]) {
+		for _, field := range []source.Path{spec.Key("nodeSelector"), spec.Key("affinity", "nodeAffinity")} {
+			if _, steps := each.patch.Find(field); steps == len(field) {
+				return each.at, true
+			}
+		}
+	}
+	return site{}, false
 }
 
 // agrees reports whether two documents hold the same at a path, in lists of the

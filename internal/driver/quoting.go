@@ -1,0 +1,41 @@
+package driver
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/validate"
+)
+
+// bareAction matches a template line whose whole value is one action, and
+// keepsText the functions that then keep a string a string.
+var (
+	bareAction = regexp.MustCompile(`^[\s-]*[^\s{]+:\s+\{\{[^{}]*\}\}\s*(#.*)?$`)
+	keepsText  = regexp.MustCompile(`quote|[tT]o(Yaml|Json|RawJson)|%q|include|template`)
+)
+
+// adviseOnQuotes mends the advice to quote a value, where quotes at its location
+// would not reach the object.
+func (d *Driver) adviseOnQuotes(r *report, location source.Location) {
+	fault, advised := strings.CutSuffix(r.Message, validate.QuoteAdvice)
+	owner, rendered := r.group.owners[r.At.Object]
+	if !advised || !rendered || r.Edit == nil {
+		return
+	}
+	template := slices.IndexFunc(location.Related, func(note source.Note) bool { return note.Text == render.RenderedBy })
+	isQuoted := strings.Trim(d.written(location.Span), `"'`) != d.written(location.Span)
+	switch {
+	case template >= 0 && (isQuoted || d.dropsQuotes(location.Related[template].Span)):
+		r.Message, r.Edit = fault+"; the template writes it without quotes, so add | quote there", nil
+	case location.Approximate && slices.ContainsFunc(owner.unit.Target.Helm.Set, func(pair string) bool { return strings.Contains(pair, "="+r.Edit.Old) }):
+		r.Message = fault + "; give it with --set-string, not --set"
+	}
+}
+
+func (d *Driver) dropsQuotes(template source.Span) bool {
+	line := d.texts.Line(template.File, template.Line)
+	return bareAction.MatchString(line) && !keepsText.MatchString(line)
+}

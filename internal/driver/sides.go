@@ -1,0 +1,62 @@
+package driver
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// preferOverride moves a finding to the side of its conflict that is set in the
+// outermost layer, such as an overlay's replicas against its base's
+// anti-affinity. That is the line which the user owns, and which a pull request
+// touches. places holds the report's own location, and then the related ones.
+func preferOverride(r *report, places []source.Location) {
+	owner, rendered := r.group.owners[r.At.Object]
+	if !rendered || r.Edit != nil {
+		return
+	}
+	layer := func(i int) int { return layerOf(owner.unit.Target, r.At.Object.Origin.File, places[i].File) }
+	best := 0
+	for i, side := range r.Related {
+		if side.At.Object == r.At.Object && !places[i+1].Approximate && layer(i+1) > layer(best) {
+			best = i + 1
+		}
+	}
+	if best == 0 {
+		return
+	}
+	places[0], places[best] = places[best], places[0]
+	r.Related = slices.Clone(r.Related)
+	side := &r.Related[best-1]
+	r.Label, side.Text = side.Text, cmp.Or(r.Label, "conflicts with")
+}
+
+// The layers of a target, from the innermost. Each further values file is one more.
+const (
+	objectLayer = iota
+	defaultsLayer
+	targetLayer
+	valuesFileLayer
+)
+
+// layerOf ranks a file that sets a field of an object, which origin holds.
+func layerOf(target render.Target, origin, file string) int {
+	if i := slices.Index(target.Helm.ValueFiles, file); i >= 0 {
+		return valuesFileLayer + i
+	}
+	switch {
+	case file == origin || filepath.Ext(file) == ".tpl":
+		return objectLayer
+	case target.Kind == render.Helm && strings.Contains(filepath.ToSlash(strings.TrimPrefix(file, target.Path)), "/templates/"):
+		return objectLayer
+	case target.Kind == render.Helm && filepath.Dir(file) != target.Path:
+		return defaultsLayer // a subchart's
+	case source.Within(target.Path, file):
+		return targetLayer
+	}
+	return defaultsLayer
+}
