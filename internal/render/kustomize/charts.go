@@ -63,7 +63,10 @@ func (l *loader) release(y *layer, chart types.HelmChart, home string, at site) 
 		Name:     cmp.Or(chart.ReleaseName, "release-name"), Namespace: chart.Namespace,
 		KubeVersion: cmp.Or(chart.KubeVersion, l.overlay.KubeVersion), APIVersions: slices.Concat(chart.ApiVersions, l.overlay.APIVersions),
 	}
-	if chart.ReleaseName == "" && chart.NameTemplate != "" && !strings.Contains(chart.NameTemplate, "{{") {
+	if chart.ReleaseName != "" && chart.NameTemplate != "" {
+		return release, at.key("nameTemplate").errorf("Helm takes a releaseName or a nameTemplate, not both")
+	}
+	if chart.NameTemplate != "" && !strings.Contains(chart.NameTemplate, "{{") {
 		release.Name = chart.NameTemplate
 	}
 	home = cmp.Or(home, types.HelmDefaultHome)
@@ -92,6 +95,7 @@ func (l *loader) release(y *layer, chart types.HelmChart, home string, at site) 
 
 // valueLayers returns a chart's values in Kustomize's order of precedence.
 func (l *loader) valueLayers(y *layer, chart types.HelmChart, chartPath string, at site) (layers []helm.Layer, err error) {
+	var text []byte
 	add := func(written string, at site) error {
 		file, err := l.resolve(y, written, at)
 		if err != nil {
@@ -99,7 +103,7 @@ func (l *loader) valueLayers(y *layer, chart types.HelmChart, chartPath string, 
 		}
 		l.output.Covers = append(l.output.Covers, file.path)
 		values, err := helm.FileLayer(l.env, file.path)
-		layers = append(layers, values)
+		layers, text = append(layers, values), l.texts.Content(file.path)
 		return err
 	}
 	hasInline, mode := len(chart.ValuesInline) > 0, cmp.Or(chart.ValuesMerge, "override")
@@ -110,13 +114,23 @@ func (l *loader) valueLayers(y *layer, chart types.HelmChart, chartPath string, 
 	case chart.ValuesFile != "":
 		err = add(chart.ValuesFile, at.key("valuesFile"))
 	case hasInline && mode == "merge":
-		layers = append(layers, l.defaultValues(chartPath, at))
+		var defaults helm.Layer
+		defaults, text = l.defaultValues(chartPath, at)
+		layers = append(layers, defaults)
 	}
 	if hasInline {
 		inline := at.key("valuesInline")
 		layers = append(layers, helm.Layer{Values: chart.ValuesInline, Locate: func(path source.Path, part source.Part) source.Location {
 			return inline.below(path).locate(part)
 		}})
+	}
+	if hasInline && mode != "replace" && err == nil {
+		// What Kustomize cannot merge is left for Helm to judge.
+		if merged, err := mergeValues(chart.ValuesInline, text, mode == "override"); err == nil {
+			for i := range layers {
+				layers[i].Values = shareOf(layers[i].Values, merged)
+			}
+		}
 	}
 	if mode == "merge" { // the inline values only fill gaps
 		slices.Reverse(layers)
@@ -127,23 +141,26 @@ func (l *loader) valueLayers(y *layer, chart types.HelmChart, chartPath string, 
 	return layers, err
 }
 
-// defaultValues returns a chart's own values. A fault in them is Helm's to report.
-func (l *loader) defaultValues(chartPath string, at site) helm.Layer {
-	if values, err := helm.FileLayer(l.env, filepath.Join(chartPath, "values.yaml")); err == nil {
-		return values
+// defaultValues returns a chart's own values, with their text. A fault in them is Helm's to report.
+func (l *loader) defaultValues(chartPath string, at site) (values helm.Layer, text []byte) {
+	file := filepath.Join(chartPath, "values.yaml")
+	if values, err := helm.FileLayer(l.env, file); err == nil {
+		return values, l.texts.Content(file)
 	}
-	values := helm.Layer{Locate: func(source.Path, source.Part) source.Location { return at.key("name").roughly().locate(source.Value) }}
+	values = helm.Layer{Locate: func(source.Path, source.Part) source.Location { return at.key("name").roughly().locate(source.Value) }}
 	archive, _ := l.env.Tree.ReadFile(chartPath)
 	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
 	if err != nil {
-		return values
+		return values, nil
 	}
 	files := tar.NewReader(io.LimitReader(unzipped, l.env.Tree.Limits.ChartSize))
 	for header, err := files.Next(); err == nil; header, err = files.Next() {
 		if matches, _ := path.Match("*/values.yaml", header.Name); matches {
 			data, _ := io.ReadAll(files)
-			_ = k8syaml.Unmarshal(data, &values.Values)
+			if k8syaml.Unmarshal(data, &values.Values) == nil {
+				text = data
+			}
 		}
 	}
-	return values
+	return values, text
 }
