@@ -94,6 +94,16 @@ func TestCapabilities(t *testing.T) {
 	}
 }
 
+func TestCapabilitiesNameTheWorkloadsThatAreServed(t *testing.T) {
+	has := func(name string) string { return `{{ .Capabilities.APIVersions.Has "` + name + `" }}` }
+	env := write(t, files{"Chart.yaml": metadata("shop"), "templates/web.yaml": pod(has("batch/v1/CronJob")+"-"+has("batch/v1beta1"), "")})
+	for version, want := range map[string]string{"1.20": "false-true", "1.24": "true-true", "v1.25.3-eks-1": "true-false"} {
+		if got := names(Render(env, render.Target{Path: env.WorkingFolder, KubeVersion: version})); got != want {
+			t.Errorf("%s: got %s, want %s", version, got, want)
+		}
+	}
+}
+
 func TestAbsentDependencies(t *testing.T) {
 	env, got := renderChart(t, files{
 		"chart/Chart.yaml": metadata("shop", "dependencies:",

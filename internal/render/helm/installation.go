@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
@@ -104,7 +106,20 @@ func capabilitiesOf(release Release) (*chartutil.Capabilities, error) {
 	}
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *version
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, release.APIVersions)
+	capabilities.APIVersions = slices.Concat(servedVersions(capabilities.APIVersions, version), release.APIVersions)
 	capabilities.HelmVersion.Version = helmVersion
 	return capabilities, nil
+}
+
+// servedVersions corrects Helm's offline list for the kinds of workload. An
+// install asks the cluster, which names kinds too and omits what it has dropped;
+// without that, a chart would choose an API version that we then call an error.
+func servedVersions(offline []string, version *chartutil.KubeVersion) []string {
+	minor, _ := strconv.Atoi(strings.TrimSuffix(version.Minor, "+"))
+	droppedIn := map[string]int{"apps/v1beta1": 16, "apps/v1beta2": 16, "batch/v1beta1": 25}
+	served := slices.DeleteFunc(slices.Clone(offline), func(name string) bool { return droppedIn[name] > 0 && minor >= droppedIn[name] })
+	if minor >= 21 {
+		served = append(served, "batch/v1/CronJob")
+	}
+	return append(served, "batch/v1/Job", "apps/v1/Deployment", "apps/v1/ReplicaSet", "apps/v1/StatefulSet", "apps/v1/DaemonSet")
 }
