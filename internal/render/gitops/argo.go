@@ -3,6 +3,7 @@ package gitops
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -84,7 +85,23 @@ func (j *job) renderApplication() (render.Rendering, error) {
 		part, err := j.renderSource(each, sources)
 		parts, failures = append(parts, part), append(failures, err)
 	}
-	return j.lastOfEachObject(concat(parts...)), errors.Join(failures...)
+	return j.lastOfEachObject(synced(concat(parts...))), errors.Join(failures...)
+}
+
+// synced leaves out the hooks that Argo CD never runs. Its own annotation
+// overrides Helm's, of whose events it knows only some.
+func synced(whole render.Rendering) render.Rendering {
+	rest, _ := split(whole, func(_ int, object *manifest.Object) bool {
+		if own := object.Annotations["argocd.argoproj.io/hook"]; own != "" {
+			return strings.TrimSpace(own) == "Skip"
+		}
+		hooks := object.Hooks()
+		return len(hooks) > 0 && !slices.ContainsFunc(hooks, func(hook string) bool {
+			_, event, _ := strings.Cut(hook, "-")
+			return event == "install" || event == "upgrade" || event == "delete"
+		})
+	})
+	return rest
 }
 
 // lastOfEachObject lets a later source replace an object of an earlier one.
@@ -171,6 +188,12 @@ func (j *job) renderArgoKustomization(s *argoSource, folder string) render.Rende
 	// Argo CD's own settings may lift the load restrictor, and we cannot see them.
 	overlay := j.overlay(edits)
 	overlay.Folder, overlay.Unrestricted = folder, true
+	if version, _ := s.Kustomize["kubeVersion"].(string); version != "" {
+		overlay.KubeVersion = version
+	}
+	for _, item := range edits.items("apiVersions") {
+		overlay.APIVersions = append(slices.Clip(overlay.APIVersions), fmt.Sprint(item))
+	}
 	return kustomize.RenderOverlay(j.env, overlay)
 }
 

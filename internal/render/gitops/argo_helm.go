@@ -64,7 +64,7 @@ func (j *job) renderArgoChart(s *argoSource, all []*argoSource, chart, top strin
 	if release.Layers, err = (argoChart{j, s, all, chart, top}).layers(); err != nil {
 		return rendering, err
 	}
-	return withoutTests(j.renderChart(release)), nil
+	return j.renderChart(release), nil
 }
 
 // layers returns the value files, then valuesObject or else values, then the parameters.
