@@ -50,6 +50,7 @@ func Load(tree *source.Tree, options Options) (*Cluster, error) {
 		pool.addDefaults(cluster.Provider, pool.exact)
 		cluster.Pools = append(cluster.Pools, pool.Pool)
 	}
+	cluster.Incomplete = cluster.Incomplete || !cluster.ClosedWorld && slices.ContainsFunc(l.nodes, (*snapshotNode).isFargate)
 	cluster.Pools = append(cluster.Pools, snapshotPools(l.nodes, cluster.Pools, cluster.ClosedWorld)...)
 	if l.runsKarpenter && !slices.ContainsFunc(cluster.Pools, func(pool *Pool) bool { return pool.Karpenter }) {
 		cluster.Incomplete = true

@@ -102,6 +102,27 @@ func TestSnapshot(t *testing.T) {
 	}
 }
 
+func TestASnapshotSetsAsideWhatPasses(t *testing.T) {
+	node := func(labels, taint string) string {
+		return "{apiVersion: v1, kind: Node, metadata: {name: a, labels: {" + labels + "}}, spec: {taints: [{key: " + taint + ", effect: NoSchedule}]}}"
+	}
+	for _, taint := range []string{"status-taint.cluster-autoscaler.kubernetes.io/a", "NodeWithImpairedVolumes", "node.cluster.x-k8s.io/uninitialized", "cni.istio.io/not-ready"} {
+		if cluster := mustLoad(t, node("", taint)); len(cluster.Pools[0].Taints) > 0 || cluster.Incomplete {
+			t.Errorf("%s: got %+v", taint, cluster.Pools[0])
+		}
+	}
+	if !mustLoad(t, node(computeTypeLabel+": fargate", computeTypeLabel)).Incomplete {
+		t.Error("Fargate makes more nodes")
+	}
+}
+
+func TestAnAutoModePoolMayHaveItsOwnVolumeZone(t *testing.T) {
+	cluster := mustLoad(t, "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: a}, spec: {template: {spec: {nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass, name: default}}}}}")
+	if key := "topology.ebs.csi.eks.amazonaws.com/zone"; !cluster.Pools[0].IsOpen(key) {
+		t.Errorf("%s should be open", key)
+	}
+}
+
 func TestImports(t *testing.T) {
 	pool := func(name string) string { return header + "pools: [{name: " + name + ", count: 1}]\n" }
 	cluster, err := loadFiles(t, map[string]string{

@@ -25,7 +25,7 @@ var providers = []string{string(EKS), string(GKE), string(AKS), string(K3s), str
 var cloudLabels = []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelInstanceTypeStable}
 
 // awsLabels are on the nodes of any EKS cluster, whatever made them.
-var awsLabels = []string{"topology.k8s.aws/*", "topology.ebs.csi.aws.com/*", "k8s.io/cloud-provider-aws", "vpc.amazonaws.com/*"}
+var awsLabels = []string{"topology.k8s.aws/*", "topology.ebs.csi.*/*", "k8s.io/cloud-provider-aws", "vpc.amazonaws.com/*"}
 
 // providerLabels are the keys that each platform sets by itself.
 var providerLabels = map[Provider][]string{

@@ -52,6 +52,10 @@ func snapshotPools(nodes []*snapshotNode, declared []*Pool, literal bool) []*Poo
 	return append(pools, growthPools(pools, declared)...)
 }
 
+// isFargate reports a node that was made for one pod. The next pod that a
+// profile selects gets another, and need not tolerate its taint.
+func (n *snapshotNode) isFargate() bool { return n.labels[computeTypeLabel] == "fargate" }
+
 func (n *snapshotNode) asPool(literal bool) *Pool {
 	pool := &Pool{Span: n.span, Labels: n.labels, Allocatable: n.allocatable}
 	pool.Name = cmp.Or(pool.LabelledName(), n.Name)

@@ -109,6 +109,7 @@ var passingTaints = []string{
 	"node.cloudprovider.kubernetes.io/uninitialized", "node.cloudprovider.kubernetes.io/shutdown",
 	"ToBeDeletedByClusterAutoscaler", "DeletionCandidateOfClusterAutoscaler",
 	"ignore-taint.cluster-autoscaler.kubernetes.io/*", "startup-taint.cluster-autoscaler.kubernetes.io/*",
+	"status-taint.cluster-autoscaler.kubernetes.io/*", "NodeWithImpairedVolumes", "node.cluster.x-k8s.io/uninitialized", "cni.istio.io/not-ready",
 	"karpenter.sh/unregistered", "karpenter.sh/disrupted", "karpenter.sh/disruption",
 	"readiness.k8s.io/*", "*/agent-not-ready", "aws-node-termination-handler/*", "cloud.google.com/impending-node-termination",
 }
