@@ -16,11 +16,11 @@ var (
 	helmRelease       = kind{"helm.toolkit.fluxcd.io", "HelmRelease"}
 	fluxKustomization = kind{"kustomize.toolkit.fluxcd.io", "Kustomization"}
 	application       = kind{"argoproj.io", "Application"}
+	applicationSet    = kind{"argoproj.io", "ApplicationSet"}
 )
 
 // notFollowed holds the kinds that deploy what we cannot work out, and why.
 var notFollowed = map[kind]string{
-	{"argoproj.io", "ApplicationSet"}:         "its generators make its Applications inside the cluster; lint what argocd appset generate prints",
 	{"fluxcd.controlplane.io", "ResourceSet"}: "the Flux Operator makes its objects inside the cluster",
 	{"helm.fluxcd.io", "HelmRelease"}:         "it is for Flux 1",
 	{"helm.cattle.io", "HelmChart"}:           "the k3s Helm controller installs it inside the cluster",
@@ -30,7 +30,7 @@ func kindOf(declared render.Declaration) kind { return kind{declared.Group, decl
 
 func deploysSomething(object *manifest.Object) bool {
 	k := kind{object.Group(), object.Kind}
-	return k == helmRelease || k == fluxKustomization || k == application || notFollowed[k] != ""
+	return k == helmRelease || k == fluxKustomization || k == application || k == applicationSet || notFollowed[k] != ""
 }
 
 // isUnfilled reports whether text still holds a variable.

@@ -52,6 +52,8 @@ func (j *job) render() (render.Rendering, error) {
 		return j.renderKustomization()
 	case k == application:
 		return j.renderApplication()
+	case k == applicationSet:
+		return j.renderApplicationSet()
 	}
 	return render.Rendering{}, j.elsewhere(nil, "%s", notFollowed[k])
 }
