@@ -94,7 +94,9 @@ func (t *Tree) Stat(path string) (kind Kind) {
 }
 
 // ReadFile returns the bytes of a regular file.
-func (t *Tree) ReadFile(path string) ([]byte, error) { return t.read(question{readFileOperation, path}) }
+func (t *Tree) ReadFile(path string) ([]byte, error) {
+	return t.read(question{readFileOperation, path})
+}
 
 // ReadGitConfig returns the config of the repository at top. ReadFile refuses
 // all of git's own folder, since a CI checkout keeps its token there.

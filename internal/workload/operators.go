@@ -27,10 +27,10 @@ var operators = map[groupKind][]place{
 		kserve("explainer", "art"),
 	},
 
-	{"apps.openshift.io", "DeploymentConfig"}: replicated(".template", ".replicas"),
+	{"apps.openshift.io", "DeploymentConfig"}: replicated(".replicas"),
 
-	{"apps.kruise.io", "CloneSet"}:     replicated(".template", ".replicas"),
-	{"apps.kruise.io", "StatefulSet"}:  replicated(".template", ".replicas"),
+	{"apps.kruise.io", "CloneSet"}:     replicated(".replicas"),
+	{"apps.kruise.io", "StatefulSet"}:  replicated(".replicas"),
 	{"apps.kruise.io", "DaemonSet"}:    {{each: "spec", template: ".template", controller: DaemonSet}},
 	{"apps.kruise.io", "BroadcastJob"}: {{each: "spec", template: ".template", controller: Job}},
 	{"apps.kruise.io", "AdvancedCronJob"}: {
@@ -49,7 +49,7 @@ var operators = map[groupKind][]place{
 		adds:   map[string]string{postgresCluster: "", postgresRole: "instance"}, adjust: adjustPostgres,
 		suspend: `metadata.annotations["cnpg.io/hibernation"]`, suspendedAs: "on",
 	}},
-	{"postgresql.cnpg.io", "Pooler"}: replicated(".template", ".instances"),
+	{"postgresql.cnpg.io", "Pooler"}: replicated(".instances"),
 
 	{"kafka.strimzi.io", "Kafka"}: {
 		strimzi("spec.kafka", adjustKafka), strimzi("spec.zookeeper", nil), strimzi("spec.entityOperator", nil),
@@ -87,8 +87,8 @@ var operators = map[groupKind][]place{
 }
 
 // replicated is a resource with one pod template in its spec.
-func replicated(template, replicas string) []place {
-	return []place{{each: "spec", template: template, replicas: []string{replicas}}}
+func replicated(replicas string) []place {
+	return []place{{each: "spec", template: ".template", replicas: []string{replicas}}}
 }
 
 // workflow takes the field whose presence means that another object has a say.
