@@ -138,9 +138,9 @@ func TestExplainClusters(t *testing.T) {
 	write(t, "staging.yaml", inventoryWith("{name: small, count: 1}"))
 	write(t, "prod.yaml", inventoryWith("{name: fast, count: 1, labels: {disk: ssd}}"))
 	write(t, "app.yaml", pod("web", "nodeSelector: {disk: ssd}"))
-	schedlint("explain app.yaml").unwrapped().expect(t, 0, "fast default/web schedulable 110", "small default/web pending labels", "no node has")
+	schedlint("explain app.yaml").unwrapped().expect(t, 0, "fast web schedulable 110", "small web pending labels", "no node has")
 	schedlint("explain app.yaml --workload web").expect(t, 0, "Pod default/web on prod", "Pod default/web on staging")
-	schedlint("explain app.yaml --without pool=fast").unwrapped().expect(t, 0, "prod loses all of fast (1 node). That breaks 1 workload.", "prod: 1 workload on 0 pools")
+	schedlint("explain app.yaml --without pool=fast").unwrapped().expect(t, 0, "prod loses all of fast (1 node). That breaks 1 workload.", "prod: 1 workload of the namespace default on 0 pools")
 }
 
 func TestExplainCountsWhatRunsOnce(t *testing.T) {
@@ -160,7 +160,7 @@ func TestExplainSaysWhatItLacks(t *testing.T) {
 	write(t, "chart/Chart.yaml", chartFile)
 	write(t, "chart/templates/a.yaml", `{{ fail "no replicas" }}`)
 	write(t, "empty.yaml", "")
-	schedlint("explain app.yaml").unwrapped().expect(t, 0, "default/web unknown", "name an inventory with --nodes")
+	schedlint("explain app.yaml").unwrapped().expect(t, 0, "web unknown", "name an inventory with --nodes")
 	schedlint("explain app.yaml --workload web").unwrapped().expect(t, 0, "unknown (no inventory)", "nodeSelector disk=ssd app.yaml:6")
 	for _, format := range []string{"text", "json", "html"} {
 		ran := schedlint("explain app.yaml chart --format " + format)

@@ -66,7 +66,7 @@ func worsening(was, is *placement.Outcome) string {
 	switch {
 	case slices.Index(verdictOrder, is.Verdict) > slices.Index(verdictOrder, was.Verdict):
 		if is.Verdict == result.Pending {
-			return fmt.Sprintf("goes from %s to pending, with %d of %d placed", was.Verdict, is.Placed, is.Wanted)
+			return fmt.Sprintf("is now pending, with %d of %d placed", is.Placed, is.Wanted)
 		}
 		return fmt.Sprintf("goes from %s to %s", was.Verdict, is.Verdict)
 	case is.Verdict == result.Pending && was.Verdict == result.Pending && is.Wanted-is.Placed > was.Wanted-was.Placed:

@@ -87,15 +87,11 @@ func (f Fit) Legend() Legend { return Legends[legendOf(f)] }
 
 // String says, with the pool as its subject, what fits or why nothing does.
 func (c Cell) String() string {
-	if c.Fit == Fits {
-		return "has " + c.Nodes.Of("node") + " for it, which can take " + atMost(c.Room)
+	switch {
+	case c.Fit != Fits:
+		return cmp.Or(c.Reason, c.Fit.Legend().Meaning)
+	case c.Room == Unbounded:
+		return "can take " + c.Room.Of("pod")
 	}
-	return cmp.Or(c.Reason, c.Fit.Legend().Meaning)
-}
-
-func atMost(room Count) string {
-	if room == Unbounded {
-		return room.Of("pod")
-	}
-	return "at most " + room.Of("pod")
+	return "can take at most " + c.Room.Of("pod") + ", on " + c.Nodes.Of("node")
 }

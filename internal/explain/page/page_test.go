@@ -94,7 +94,7 @@ func TestWithout(t *testing.T) {
 	b.shows("#details", "prod loses all of gpu (3 nodes). That breaks 1 workload.")
 	b.choose("#verdict", "broken")
 	b.is(names, "shop/recommender")
-	b.shows("#panel", "Without pool=gpu, it goes from schedulable to pending")
+	b.shows("#panel", "Without pool=gpu, it is now pending")
 	b.snap("without")
 }
 

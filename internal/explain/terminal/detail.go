@@ -89,7 +89,7 @@ func poolAnswers(cluster explain.Cluster, workload *explain.Workload) (answers [
 		case explain.Fits:
 			answer.Holds, answer.Text = explain.Yes, cell.String()
 		case explain.MayFit, explain.Unjudged:
-			answer.Holds = explain.Maybe
+			answer.Holds, answer.Text = explain.Maybe, cell.String()
 		}
 		answers = append(answers, answer)
 	}

@@ -19,6 +19,8 @@ const (
 	leastName = 24
 	// block is how many one-character columns stand between two gaps.
 	block = 10
+	// screenful is how many rows go by before the ruler is repeated.
+	screenful = 50
 	// maxTroubles is how many findings follow a matrix.
 	maxTroubles = 5
 )
@@ -30,6 +32,10 @@ var fitStyles = map[explain.Fit]report.Style{
 // matrix heads each column with its pool's name where there is room, and else with its number.
 func (w writer) matrix(cluster explain.Cluster) {
 	title := words.Count(len(cluster.Workloads), "workload")
+	namespace := sharedNamespace(cluster.Workloads)
+	if namespace != "" {
+		title += " of the namespace " + namespace
+	}
 	if cluster.HasInventory {
 		title += " on " + words.Count(len(cluster.Pools), "pool")
 	} else {
@@ -37,21 +43,32 @@ func (w writer) matrix(cluster explain.Cluster) {
 	}
 	w.paragraph("", "", report.Bold, strings.TrimPrefix(cluster.Name+": ", ": ")+title)
 	w.line()
-	names := rowNames(cluster.Workloads)
+	names := rowNames(cluster.Workloads, namespace)
 	longest := max(widest(names), len("WORKLOAD"))
 	columns, total := namedColumns(cluster)
-	if room := w.width - total - verdictWidth - 2; room >= min(longest, leastName) {
+	room := w.width - total - verdictWidth - 2
+	tooLong := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return cells(name) <= room })
+	// A few names may take a line of their own.
+	if len(cluster.Pools) == 0 || room >= min(longest, leastName) && len(tooLong) <= len(names)/5+1 {
 		w.namedMatrix(cluster, names, min(longest, room), columns)
 	} else {
 		w.numberedMatrix(cluster, names, longest)
 	}
 }
 
+// sharedNamespace is empty unless all the workloads have the same.
+func sharedNamespace(workloads []*explain.Workload) string {
+	if slices.ContainsFunc(workloads, func(w *explain.Workload) bool { return w.Namespace != workloads[0].Namespace }) {
+		return ""
+	}
+	return workloads[0].Namespace
+}
+
 // rowNames are the shortest names that tell the rows apart.
-func rowNames(workloads []*explain.Workload) []string {
+func rowNames(workloads []*explain.Workload, namespace string) []string {
 	names := make([]string, len(workloads))
 	for i, w := range workloads {
-		names[i] = strings.TrimPrefix(w.Title(), w.Kind+" ")
+		names[i] = strings.TrimPrefix(strings.TrimPrefix(w.Title(), w.Kind+" "), namespace+"/")
 	}
 	for _, longer := range []func(w *explain.Workload, name string) string{
 		func(w *explain.Workload, name string) string { return w.Kind + "/" + name },
@@ -135,19 +152,21 @@ func (w writer) numberedMatrix(cluster explain.Cluster, names []string, longest 
 	}
 	for from := 0; from < len(cluster.Pools); from += perBand {
 		to := min(from+perBand, len(cluster.Pools))
-		var tens, units string
-		for i := from; i < to; i++ {
-			if i%block == 0 {
-				tens, units = padded(tens, len(units))+" "+strconv.Itoa(i), units+" "
-			}
-			units += strconv.Itoa(i % block)
-		}
+		tens, units := ruler(from, to)
 		nameWidth := min(longest, w.width-len(units)-verdictWidth-1)
-		w.line(spaces(nameWidth+1+verdictWidth), w.Paint(report.Bold, tens))
-		w.line(w.Paint(report.Bold, padded("WORKLOAD", nameWidth+1)+padded("VERDICT", verdictWidth)+units))
+		heading := func() {
+			w.line(spaces(nameWidth+1+verdictWidth), w.Paint(report.Bold, tens))
+			w.line(w.Paint(report.Bold, padded("WORKLOAD", nameWidth+1)+padded("VERDICT", verdictWidth)+units))
+		}
+		heading()
+		rows := 0
 		for i, workload := range cluster.Workloads {
 			if band := workload.Cells[from:to]; telling(band) || from == 0 && !telling(workload.Cells) {
+				if rows > 0 && rows%screenful == 0 {
+					heading()
+				}
 				w.row(workload, names[i], nameWidth, " ", w.symbols(band))
+				rows++
 			}
 		}
 		w.line()
@@ -157,6 +176,17 @@ func (w writer) numberedMatrix(cluster explain.Cluster, names []string, longest 
 		w.paragraph("", "", report.Faint, "A workload is left out of a band in which no pool's labels match.")
 		w.line()
 	}
+}
+
+// ruler numbers a band's columns in two lines.
+func ruler(from, to int) (tens, units string) {
+	for i := from; i < to; i++ {
+		if i%block == 0 {
+			tens, units = padded(tens, len(units))+" "+strconv.Itoa(i), units+" "
+		}
+		units += strconv.Itoa(i % block)
+	}
+	return tens, units
 }
 
 func telling(row []explain.Cell) bool {
