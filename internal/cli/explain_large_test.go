@@ -27,7 +27,7 @@ func TestExplainManyPools(t *testing.T) {
 	ran = schedlint("explain app.yaml --nodes nodes.yaml")
 	fitsWidth(t, ran.stdout, 60)
 	matrix, _, _ := strings.Cut(ran.stdout, "# one pod fits")
-	if bands, rows, marks := strings.Count(matrix, "WORKLOAD"), strings.Count(matrix, "/app-"), strings.Count(matrix, "#"); bands != 2 || rows != 100 || marks != 99 {
+	if bands, rows, marks := strings.Count(matrix, "\n\n   "), strings.Count(matrix, "/app-"), strings.Count(matrix, "#"); bands != 2 || rows != 100 || marks != 99 {
 		t.Errorf("%d bands, %d rows and %d marks in\n%s", bands, rows, marks, matrix)
 	}
 }

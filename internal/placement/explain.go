@@ -45,12 +45,8 @@ func (r *Result) Explainer() *Explainer {
 		e.position[outcome] = i
 	}
 	byName := make(map[string]int)
-	for _, pool := range r.planner.cluster.Pools {
-		if _, known := byName[pool.Name]; !known {
-			byName[pool.Name], e.Pools = len(e.Pools), append(e.Pools, NamedPool{Name: pool.Name})
-		}
-		named := &e.Pools[byName[pool.Name]]
-		named.Pools = append(named.Pools, pool)
+	for i, pools := range r.planner.cluster.ByName() {
+		byName[pools[0].Name], e.Pools = i, append(e.Pools, NamedPool{Name: pools[0].Name, Pools: pools})
 	}
 	for class, c := range e.m.layout.Classes {
 		named := &e.Pools[byName[c.Node.Pool.Name]]

@@ -122,12 +122,12 @@ func namedColumns(cluster explain.Cluster) (columns []int, total int) {
 }
 
 func (w writer) namedMatrix(cluster explain.Cluster, names []string, nameWidth int, columns []int) {
-	heading := padded("WORKLOAD", nameWidth+2) + padded("VERDICT", verdictWidth)
+	heading := []string{padded("WORKLOAD", nameWidth+2), padded("VERDICT", verdictWidth)}
 	for i, pool := range cluster.Pools {
 		name := report.Sanitize(pool.Name)
-		heading += spaces(columns[i]-cells(name)) + name
+		heading = append(heading, spaces(columns[i]-cells(name)), name)
 	}
-	w.line(w.Paint(report.Bold, strings.TrimSpace(heading)))
+	w.line(w.Paint(report.Bold, strings.TrimSpace(strings.Join(heading, ""))))
 	for i, workload := range cluster.Workloads {
 		var text strings.Builder
 		for j, cell := range workload.Cells {

@@ -3,6 +3,7 @@ package terminal
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -54,8 +55,7 @@ type writer struct {
 }
 
 func (w writer) line(parts ...string) {
-	w.WriteString(strings.TrimRight(strings.Join(parts, ""), " "))
-	w.WriteByte('\n')
+	fmt.Fprintln(w, strings.TrimRight(strings.Join(parts, ""), " "))
 }
 
 // paragraph sanitizes and wraps a text. The lead starts its first line, and indent the others.
