@@ -25,7 +25,7 @@ type Requirement struct {
 	// Unparsable says that the scheduler cannot read it, so it never holds.
 	Unparsable bool
 
-	// matcher is nil where plain equality decides.
+	// matcher is nil for In, which needs no more than a look at Values.
 	matcher *nodeaffinity.NodeSelector
 }
 
@@ -40,6 +40,9 @@ func newRequirement(written corev1.NodeSelectorRequirement, onName bool, path so
 		term = corev1.NodeSelectorTerm{MatchFields: term.MatchExpressions}
 	}
 	matcher, err := nodeaffinity.NewNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}})
+	if written.Operator == corev1.NodeSelectorOpIn {
+		matcher = nil
+	}
 	return Requirement{NodeSelectorRequirement: written, Path: path, OnName: onName, Unparsable: err != nil, matcher: matcher}
 }
 

@@ -119,6 +119,7 @@ func (m *model) tooLarge(x *member, classes []int, daemonsOn func(class int) []*
 				shortfall.Daemons = append(shortfall.Daemons, daemon.Workload)
 			}
 			for _, shortfall.Pool = range m.layout.Classes[class].Pools {
+				shortfall.Allocatable = fit.Allocatable(shortfall.Pool, shortfall.Resource)
 				cause.Shortfalls = append(cause.Shortfalls, shortfall)
 			}
 		}

@@ -43,12 +43,11 @@ func (m *model) blameOrder(p *solve.Problem, q *solve.Question) Cause {
 			others = others || !group.Resident && group.Wanted > 0
 		}
 	}
-	if others {
-		apart, again := p.Select(tied, nil), q.Again()
+	if others && m.affords(tied) {
+		apart, again := m.derive(p, tied, nil), q.Again()
 		if again.UntilFailed = true; !assured(apart, apart.Find(q.Tag), again) {
 			apart.Explore(&m.budget, again)
 		}
-		m.budget.Charge(len(p.Groups))
 		witness, packing = cmp.Or(again.Failure, witness), !again.Failed
 	}
 	cause := m.blame(m.members[q.Tag], witness)

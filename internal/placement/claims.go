@@ -5,30 +5,9 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/fit"
-	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/placement/volumes"
 	"github.com/schedlint/schedlint/internal/workload"
 )
-
-func addClaim(interest *layout.Interest, claim *volumes.Claim) {
-	for _, source := range claim.Sources() {
-		interest.AddSelection(source.Affinity)
-		for _, r := range source.Affinity.Requirements() {
-			interest.AddTopology(r.Key)
-		}
-		if len(source.Zones) > 0 {
-			for _, key := range volumes.ZoneKeys {
-				interest.AddTopology(key)
-			}
-		}
-		if source.Spans != "" {
-			interest.AddTopology(source.Spans)
-		}
-	}
-	for _, one := range claim.Ordinals {
-		addClaim(interest, one)
-	}
-}
 
 // bound reports whether a claim has its volume by the time that a pod seeks a node.
 func (m *model) bound(claim *volumes.Claim) bool { return !claim.Delayed || m.afterOutage }

@@ -38,18 +38,20 @@ type model struct {
 	resources []corev1.ResourceName
 	problem   *solve.Problem
 	// seated holds, by class, the DaemonSets that have a pod on each node.
-	seated [][]*member
-	rules  int
-	budget solve.Budget
+	seated  [][]*member
+	rules   int
+	spreads map[spreadIdentity]*spreadRule
+	budget  solve.Budget
 }
 
 // member is one workload in a model.
 type member struct {
 	*Outcome
 	*solve.Group
-	reach  *layout.Reach
-	mounts []volumes.Mount
-	terms  podTerms
+	reach    *layout.Reach
+	requests []fit.Request
+	mounts   []volumes.Mount
+	terms    podTerms
 	// constraints explains each of the group's rules.
 	constraints []Constraint
 
@@ -82,7 +84,7 @@ func (p *Planner) newModel(set *workload.Set, how reading) *model {
 		m.members[i].mounts = mounts
 	}
 	m.layout = p.layouts().For(m.interest())
-	m.problem = &solve.Problem{Nodes: m.layout.Nodes}
+	m.problem, m.spreads = &solve.Problem{Nodes: m.layout.Nodes}, make(map[spreadIdentity]*spreadRule)
 	m.addRequests()
 	for _, stage := range []func(*member){m.admit, m.admitMounts, m.readTerms} {
 		m.eachOpen(stage)
@@ -166,56 +168,6 @@ func (x *member) fail(cause Cause, placed int64) {
 	}
 	if x.Outcome.Wanted == 0 && !x.daemon() {
 		x.Verdict = result.Schedulable
-	}
-}
-
-func (m *model) interest() *layout.Interest {
-	interest := layout.NewInterest()
-	interest.Generous, interest.ByPool = m.lenient, m.explained
-	for _, x := range where(m.members, func(x *member) bool { return m.explained && x.Workload.Pod != nil }) {
-		interest.AddSpec(x.spec())
-		for _, preference := range fit.Preferences(x.spec()) {
-			interest.AddSelection(fit.Selection{Terms: []fit.Term{preference.Term}})
-		}
-		for _, key := range termsOf(x.spec()).keys() {
-			interest.AddTopology(key)
-		}
-	}
-	if m.afterOutage {
-		interest.AddTopology(corev1.LabelTopologyZone)
-	}
-	m.eachOpen(func(x *member) {
-		interest.AddSpec(x.spec())
-		x.terms = termsOf(x.spec())
-		for _, key := range x.terms.keys() {
-			interest.AddTopology(key)
-		}
-		for _, mount := range x.mounts {
-			addClaim(interest, mount.Claim)
-		}
-	})
-	return interest
-}
-
-func (m *model) addRequests() {
-	requests := make([][]fit.Request, len(m.members))
-	m.eachOpen(func(x *member) {
-		requests[x.Tag] = fit.Requests(x.Workload.Pod)
-		for _, request := range requests[x.Tag] {
-			if !slices.Contains(m.resources, request.Resource) {
-				m.resources = append(m.resources, request.Resource)
-			}
-		}
-	})
-	slices.Sort(m.resources)
-	for _, name := range m.resources {
-		m.problem.Room = append(m.problem.Room, m.layout.Room(name))
-	}
-	for i, x := range m.members {
-		x.Request = make([]int64, len(m.resources))
-		for _, request := range requests[i] {
-			x.Request[slices.Index(m.resources, request.Resource)] = request.Amount
-		}
 	}
 }
 

@@ -87,24 +87,41 @@ func (m *model) ruledOut(p *solve.Problem, q *solve.Question) bool {
 			return false
 		}
 	}
-	if m.budget.Spent() {
+	grown := func(groups []int) *solve.Problem {
+		return m.derive(p, groups, func(group *solve.Group) {
+			if group.Tag == q.Tag {
+				group.Wanted = goal
+				group.Rules = slices.DeleteFunc(group.Rules, func(rule *solve.Rule) bool { return q.Ask == solve.Roll && rule.Revisions != solve.AnyRevision })
+			}
+		})
+	}
+	if supporters := p.Supporters(p.Find(q.Tag)); m.affords(supporters) {
+		alone := grown(supporters)
+		if most, _ := alone.Most(alone.Find(q.Tag), true); most < goal {
+			return true
+		}
+	}
+	if m.budget.Spent() || slices.ContainsFunc(p.Groups, func(group *solve.Group) bool { return group.Priority < x.Evicts }) {
 		return false
 	}
 	all := make([]int, len(p.Groups))
 	for g := range all {
 		all[g] = g
 	}
-	grown := p.Select(all, func(group *solve.Group) {
-		if group.Tag == q.Tag {
-			group.Wanted = goal
-			group.Rules = slices.DeleteFunc(group.Rules, func(rule *solve.Rule) bool { return q.Ask == solve.Roll && rule.Revisions != solve.AnyRevision })
-		}
-	})
-	m.budget.Charge(len(p.Groups) * len(p.Nodes))
-	if most, _ := grown.Most(grown.Find(q.Tag), true); most < goal {
-		return true
-	}
-	return !slices.ContainsFunc(p.Groups, func(group *solve.Group) bool { return group.Priority < x.Evicts }) && grown.Overfull() != nil
+	return grown(all).Overfull() != nil
+}
+
+// affords reports whether the problem of these groups may be taken up. A small one always may.
+func (m *model) affords(groups []int) bool {
+	const few = 16
+	return len(groups) <= few || !m.budget.Spent()
+}
+
+// derive is Select, on the budget.
+func (m *model) derive(p *solve.Problem, groups []int, edit func(*solve.Group)) *solve.Problem {
+	const stepsToCopy = 100
+	m.budget.Charge(len(groups) * (len(p.Nodes) + stepsToCopy))
+	return p.Select(groups, edit)
 }
 
 // record turns the answer to a question into part of an outcome.
@@ -150,7 +167,7 @@ func (m *model) recordRollout(p *solve.Problem, q *solve.Question, report solve.
 // alone returns the problem of one member, with so many pods, and those that
 // can help it in. If evicting, the residents that it can push out are gone.
 func (m *model) alone(x *member, pods int64, evicting bool) *solve.Problem {
-	return m.problem.Select(m.problem.Supporters(x.Tag), func(group *solve.Group) {
+	return m.derive(m.problem, m.problem.Supporters(x.Tag), func(group *solve.Group) {
 		// Someone else may hold up a supporter, so none can be counted on to go first.
 		switch group.Tier = 0; {
 		case group.Tag == x.Tag:
@@ -171,7 +188,9 @@ func (x *member) countsOn(tag int) bool {
 // neverAlone reports whether a question fails in every order even with no one else in the way.
 func (m *model) neverAlone(q *solve.Question) bool {
 	x, again := m.members[q.Tag], q.Again()
-	again.UntilPassed = true
+	if again.UntilPassed = true; !m.affords(m.problem.Supporters(x.Tag)) {
+		return false
+	}
 	report := m.alone(x, x.Group.Wanted, false).Explore(&m.budget, again)
 	return report.Exhausted && !again.Passed
 }

@@ -2,11 +2,14 @@ package placement
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement/layout"
+	"github.com/schedlint/schedlint/internal/placement/peers"
 	"github.com/schedlint/schedlint/internal/placement/solve"
 )
 
@@ -20,21 +23,54 @@ func (m *model) addSpreadRules(x *member) {
 		}
 	}
 	for _, term := range x.terms.spread {
-		written := x.spreadOf(term)
-		rule := &solve.Rule{
-			Kind: solve.Spread, Topology: m.layout.Topology(term.TopologyKey).Topology, Peers: m.met(x, term.match.Sure), Revisions: revisionsOf(x, term),
-			Cap: int64(written.MaxSkew), MinDomains: int64(ptr.Deref(written.MinDomains, 1)),
-			SkipsClosed: ptr.Deref(written.NodeTaintsPolicy, "") == corev1.NodeInclusionPolicyHonor,
-		}
-		constraint := Constraint{Kind: Spread, Owner: x.Workload, Path: term.Path, Key: term.TopologyKey, MaxSkew: rule.Cap, MinDomains: rule.MinDomains}
-		honoursAffinity := ptr.Deref(written.NodeAffinityPolicy, "") != corev1.NodeInclusionPolicyIgnore
-		if x.daemon() && honoursAffinity {
-			m.confine(x, rule)
-		} else {
-			m.countDomains(x, rule, honoursAffinity)
-		}
-		m.addRule(x, rule, constraint)
+		shared := m.spreadRule(x, term)
+		x.sizeDoubt = x.sizeDoubt || shared.sizeDoubt
+		m.addRule(x, shared.Rule, Constraint{
+			Kind: Spread, Owner: x.Workload, Path: term.Path, Key: term.TopologyKey, MaxSkew: shared.Cap, MinDomains: int64(ptr.Deref(x.spreadOf(term).MinDomains, 1)),
+		})
 	}
+}
+
+type spreadRule struct {
+	*solve.Rule
+	// sizeDoubt says that it may count a domain whose nodes need not exist.
+	sizeDoubt bool
+}
+
+// spreadIdentity is equal for the spreads that can share one rule.
+type spreadIdentity struct {
+	match                          *peers.Match
+	reach                          *layout.Reach
+	key, allKeys                   string
+	skew, minDomains               int32
+	honoursAffinity, honoursTaints bool
+}
+
+func (m *model) spreadRule(x *member, term podTerm) *spreadRule {
+	written := x.spreadOf(term)
+	identity := spreadIdentity{
+		match: term.match, reach: x.reach, key: term.TopologyKey, allKeys: strings.Join(podTerms{spread: x.terms.spread}.keys(), " "),
+		skew: written.MaxSkew, minDomains: ptr.Deref(written.MinDomains, 1),
+		honoursAffinity: ptr.Deref(written.NodeAffinityPolicy, "") != corev1.NodeInclusionPolicyIgnore,
+		honoursTaints:   ptr.Deref(written.NodeTaintsPolicy, "") == corev1.NodeInclusionPolicyHonor,
+	}
+	shareable := !x.daemon() && !x.guest && len(x.Classes) == len(x.reach.Admitting)
+	if known := m.spreads[identity]; known != nil && shareable {
+		return known
+	}
+	rule := &spreadRule{Rule: &solve.Rule{
+		Kind: solve.Spread, Topology: m.layout.Topology(term.TopologyKey).Topology, Peers: m.met(x, term.match.Sure), Revisions: revisionsOf(x, term),
+		Cap: int64(identity.skew), MinDomains: int64(identity.minDomains), SkipsClosed: identity.honoursTaints,
+	}}
+	if x.daemon() && identity.honoursAffinity {
+		m.confine(x, rule.Rule)
+	} else {
+		m.countDomains(x, rule, identity.honoursAffinity)
+	}
+	if shareable {
+		m.spreads[identity] = rule
+	}
+	return rule
 }
 
 func (x *member) spreadOf(term podTerm) *corev1.TopologySpreadConstraint {
@@ -66,7 +102,7 @@ func (m *model) confine(x *member, rule *solve.Rule) {
 // countDomains finds the classes that a spread counts. Nodes above a pool's
 // minimum exist only if the pod can use them, but Karpenter counts every
 // domain in which any of its pools could make one.
-func (m *model) countDomains(x *member, rule *solve.Rule, honoursAffinity bool) {
+func (m *model) countDomains(x *member, rule *spreadRule, honoursAffinity bool) {
 	var topologies []*solve.Topology
 	for _, term := range x.terms.spread {
 		topologies = append(topologies, m.layout.Topology(term.TopologyKey).Topology)
@@ -91,6 +127,6 @@ func (m *model) countDomains(x *member, rule *solve.Rule, honoursAffinity bool) 
 		if certain || likely && !m.lenient {
 			rule.Anchors = append(rule.Anchors, class)
 		}
-		x.sizeDoubt = x.sizeDoubt || !certain
+		rule.sizeDoubt = rule.sizeDoubt || !certain
 	}
 }

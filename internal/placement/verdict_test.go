@@ -61,6 +61,10 @@ func TestPoolSizes(t *testing.T) {
 			"a DaemonSet on a pool that may be empty closes no zone for sure", pools(three + "\n- {name: gpu, count: {min: 0, max: 3}, zones: [a, b, c], labels: {gpu: x}, taints: [gpu:NoSchedule]}"),
 			app("DaemonSet", "d", "", "", "nodeSelector: {gpu: x}, tolerations: [{operator: Exists}]") + deployment("w", 1, "", avoid(zone, "d")), "d schedulable 3/3 ok, w at-risk 1/1",
 		},
+		{
+			"nodes a few kibibytes apart differ to a request that can tell", pools("- {name: a, count: 1, allocatable: {memory: 1048580Ki}}\n- {name: b, count: 1, allocatable: {memory: 1048590Ki}}"),
+			app("ReplicaSet", "w", replicas(2), "resources: {requests: {memory: 1048585Ki}}", ""), "w pending 1/2",
+		},
 		{"zero replicas are no failure", pools(three), deployment("w", 0, cpu("9"), ""), "w schedulable 0/0"},
 	})
 }

@@ -62,14 +62,16 @@ func PoolNames(pools []*inventory.Pool) string {
 // sorter fills the classes of one layout.
 type sorter struct {
 	*Cluster
-	interest *Interest
-	keys     []string
-	classes  []*Class
-	byTraits map[string]*Class
+	interest  *Interest
+	keys      []string
+	resources []corev1.ResourceName
+	classes   []*Class
+	byTraits  map[string]*Class
 }
 
 func (c *Cluster) sort(interest *Interest) []*Class {
 	s := &sorter{Cluster: c, interest: interest, keys: slices.Sorted(maps.Keys(interest.keys)), byTraits: make(map[string]*Class)}
+	s.resources = slices.Sorted(maps.Keys(interest.units))
 	for i, pool := range c.pools {
 		s.addNamed(pool, c.builds[i])
 		s.addUnnamed(pool, c.builds[i])
@@ -169,6 +171,10 @@ func (s *sorter) add(class Class, build int) {
 	if class.single {
 		traits.WriteString(class.Node.Named.Name)
 	}
+	for _, name := range s.resources {
+		_, listed := class.Node.Pool.Allocatable[name]
+		fmt.Fprint(&traits, " ", listed, fit.Allocatable(class.Node.Pool, name)/s.interest.units[name])
+	}
 	for _, key := range s.keys {
 		label := class.Node.Label(key)
 		traits.WriteByte(byte(label.State))
@@ -188,15 +194,12 @@ func (s *sorter) add(class Class, build int) {
 	}
 }
 
-// buildOf spells all of a pool that matters to every pod.
+// buildOf spells all of a pool, but for its labels and resources, that matters to a pod.
 func buildOf(pool *inventory.Pool) string {
 	var text strings.Builder
 	fmt.Fprint(&text, pool.Cordoned, pool.Karpenter, pool.Unlisted, len(pool.Limits))
 	for _, taint := range pool.Taints {
 		text.WriteString(" " + taint.ToString())
-	}
-	for _, name := range slices.Sorted(maps.Keys(pool.Allocatable)) {
-		fmt.Fprint(&text, " ", name, "=", fit.Allocatable(pool, name))
 	}
 	return text.String()
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/fit"
 )
 
-// Interest is all that a set of workloads looks at in a node, besides its
-// taints and resources.
+// Interest is all that a set of workloads looks at in a node, besides its taints.
 type Interest struct {
 	// Generous gives each choice of a bounded pool all of the pool's nodes,
 	// which is more than any real size of it has.
@@ -24,11 +23,27 @@ type Interest struct {
 	keys      map[string]bool
 	names     map[string]bool
 	everyName bool
+	// units holds, for each resource that is requested, an amount that divides every request.
+	units map[corev1.ResourceName]int64
 }
 
 // NewInterest returns an interest in what reports show of any node.
 func NewInterest() *Interest {
-	return &Interest{keys: map[string]bool{corev1.LabelTopologyZone: false, corev1.LabelOSStable: false}, names: make(map[string]bool)}
+	return &Interest{
+		keys:  map[string]bool{corev1.LabelTopologyZone: false, corev1.LabelOSStable: false},
+		names: make(map[string]bool), units: make(map[corev1.ResourceName]int64),
+	}
+}
+
+// AddRequest notes a request. Like machines differ by a few kibibytes, which
+// requests in whole mebibytes cannot tell apart.
+func (i *Interest) AddRequest(request fit.Request) {
+	const mebibyte = 1 << 20
+	if request.Amount%mebibyte != 0 {
+		i.units[request.Resource] = 1
+	} else if i.units[request.Resource] == 0 {
+		i.units[request.Resource] = mebibyte
+	}
 }
 
 // AddTopology notes a key whose value each class must have settled.
@@ -99,6 +114,9 @@ func (i *Interest) signature(choices bool) string {
 	words := []string{strconv.FormatBool(i.everyName), strconv.FormatBool(i.ByPool), strconv.FormatBool(choices && i.Generous)}
 	for _, key := range slices.Sorted(maps.Keys(i.keys)) {
 		words = append(words, key, strconv.FormatBool(choices && i.keys[key]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(i.units)) {
+		words = append(words, string(name), strconv.FormatInt(i.units[name], 10))
 	}
 	return strings.Join(append(append(words, ""), slices.Sorted(maps.Keys(i.names))...), "\x00")
 }

@@ -16,7 +16,7 @@ import (
 // Cluster makes the layouts of one inventory. It and they are safe for concurrent use.
 type Cluster struct {
 	pools []*inventory.Pool
-	// builds numbers the pools by their taints and resources.
+	// builds numbers the pools by their taints and the like.
 	builds []int
 	// twins are the hostnames that several nodes share.
 	twins   map[string]bool
@@ -68,7 +68,7 @@ func (c *Cluster) For(interest *Interest) *Layout {
 	})
 }
 
-// Room returns how much of a resource one node of each class offers.
+// Room returns how much of a requested resource one node of each class offers.
 func (l *Layout) Room(name corev1.ResourceName) []int64 {
 	return l.rooms.get([]byte(name), func() []int64 {
 		room := make([]int64, len(l.Classes))

@@ -61,7 +61,7 @@ func Order(w *workload.Workload, failure *placement.Failure) []string {
 		steps = append(steps, fmt.Sprintf("%s has %s", holder, spotsOf(holder, false, failure)))
 	}
 	if rest := inTheWay[min(len(inTheWay), maxNames):]; len(rest) > 0 {
-		steps = append(steps, "the pods of "+Names(rest)+" land beside those")
+		steps = append(steps, "more pods land beside those, as of "+rest[0].String())
 	}
 	if own := spotsOf(w, false, failure); own != "" {
 		steps = append(steps, fmt.Sprintf("%s has %s", w, own))

@@ -11,6 +11,8 @@ const (
 	setSteps = 24_000_000
 	// searchSteps is what one search may take of that.
 	searchSteps = 6_000_000
+	// leastSteps is what it gets when nothing is left, so that small problems stay exact beside a large one.
+	leastSteps = 10_000
 	// placementSteps is what one greedy placement may spend, on its own account.
 	placementSteps = 40_000_000
 	// glanceSteps is what one question may spend on one placement, before the full search.
@@ -57,7 +59,7 @@ func (p *Problem) Explore(budget *Budget, questions ...*Question) Report {
 		q.prepare(s.board)
 	}
 	s.tryGreedy()
-	s.limit = s.steps + min(searchSteps, setSteps-budget.spent)
+	s.limit = s.steps + min(searchSteps, max(setSteps-budget.spent, leastSteps))
 	s.tryAdversaries()
 	for range randomOrders {
 		if small && !s.settled() && s.playAtRandom() {

@@ -7,15 +7,16 @@ import "slices"
 // placed beside only those, then it cannot be placed at all.
 func (p *Problem) Supporters(groups ...int) []int {
 	found := slices.Clone(groups)
-	seen := make(map[int]bool)
+	seen, read := make(map[int]bool), make(map[*Rule]bool)
 	for _, g := range groups {
 		seen[g] = true
 	}
 	for i := 0; i < len(found); i++ {
 		for _, rule := range p.Groups[found[i]].Rules {
-			if rule.Kind == Limit {
+			if rule.Kind == Limit || read[rule] {
 				continue
 			}
+			read[rule] = true
 			for _, peer := range rule.Peers {
 				if !seen[peer] && p.Groups[peer].Wanted > 0 {
 					seen[peer], found = true, append(found, peer)

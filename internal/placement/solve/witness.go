@@ -7,7 +7,7 @@ import "slices"
 type Witness struct {
 	// Placed counts the waiting group's pods; in a rollout, those of the new revision.
 	Placed int64
-	// Spots say where the pods are, but for residents.
+	// Spots say where its pods are, and the first few groups in its way, but for residents.
 	Spots  []Spot
 	Blocks []Block
 	// Lost is a class of the lost domain or node, and Displaced the group's pods that were there.
@@ -33,7 +33,7 @@ type Block struct {
 }
 
 func (b *board) witness(g int) *Witness {
-	w := &Witness{Placed: b.placed[g], Spots: b.spots()}
+	w := &Witness{Placed: b.placed[g]}
 	group := b.groups[g]
 	b.count(g)
 	var obstacles []obstacle
@@ -59,12 +59,19 @@ func (b *board) witness(g int) *Witness {
 			}
 		}
 	}
+	told := []int{group.Tag}
 	for i := range w.Blocks {
 		slices.Sort(w.Blocks[i].Groups)
 		w.Blocks[i].Groups = slices.Compact(w.Blocks[i].Groups)
+		movers := slices.DeleteFunc(slices.Clone(w.Blocks[i].Groups), func(tag int) bool { return b.Groups[b.Find(tag)].Resident })
+		told = append(told, movers[:min(len(movers), maxTold)]...)
 	}
+	w.Spots = b.spots(told)
 	return w
 }
+
+// maxTold bounds the groups, for each block, whose places a witness tells.
+const maxTold = 8
 
 func (b *board) block(group *Group, blamed obstacle) Block {
 	if blamed < 0 {
@@ -80,7 +87,7 @@ func (b *board) block(group *Group, blamed obstacle) Block {
 }
 
 // spots deals the nodes of each merged class back to the classes that it came from.
-func (b *board) spots() []Spot {
+func (b *board) spots(tags []int) []Spot {
 	var spots []Spot
 	type place struct{ group, class int }
 	position := make(map[place]int)
@@ -93,7 +100,7 @@ func (b *board) spots() []Spot {
 			origin := &unused[c.class][0]
 			taken := min(nodes, origin.nodes)
 			for _, s := range c.shares {
-				if b.steps++; b.groups[s.group].Resident {
+				if b.steps++; b.groups[s.group].Resident || !slices.Contains(tags, b.groups[s.group].Tag) {
 					continue
 				}
 				at, seen := position[place{s.group, origin.class}]
