@@ -120,7 +120,7 @@ func (m *model) seat(daemons []*member) {
 	m.seated = make([][]*member, len(m.layout.Classes))
 	// The weightier go first, and of equals the smaller, so that the room left is never understated.
 	daemons = slices.SortedStableFunc(slices.Values(daemons), func(a, b *member) int { return cmp.Or(precedence(a, b), slices.Compare(a.Request, b.Request)) })
-	var contested []*member
+	contested := false
 	for _, x := range daemons {
 		// A pool that need not supply a matching node takes nothing from anyone.
 		x.Classes = where(x.Classes, func(class int) bool { return x.reach.Selection.MatchesAlways(m.layout.Classes[class].Node) })
@@ -135,16 +135,45 @@ func (m *model) seat(daemons []*member) {
 			if lost = append(lost, class); len(equals) == 0 {
 				beaten = append(beaten, class)
 			} else {
-				contested = append(append(contested, equals...), x)
+				contested = true
 			}
 			m.contestNodes(append(slices.Clone(equals), x), constraint, holders, class)
 		}
 		x.Classes = where(x.Classes, func(class int) bool { return !slices.Contains(beaten, class) })
 		x.Placed = max(x.Placed-m.daemonPods(lost), 0)
 	}
+	m.settleDaemons(daemons, contested)
+}
+
+// settleDaemons makes residents of the DaemonSets whose pods are there in every
+// order. Contested says that some compete for a node.
+func (m *model) settleDaemons(daemons []*member, contested bool) {
+	raced := make(map[int]bool)
+	for _, x := range daemons {
+		raced[x.Tag] = raced[x.Tag] || contested && slices.ContainsFunc(x.Classes, func(class int) bool {
+			_, holders := m.clash(x, class, where(daemons, func(other *member) bool {
+				return other != x && precedence(other, x) <= 0 && slices.Contains(other.Classes, class)
+			}))
+			return len(holders) > 0
+		})
+		if !slices.ContainsFunc(x.terms.spread, func(term podTerm) bool { return !m.idle(x, term) }) {
+			x.terms.spread = nil
+		}
+		for _, term := range x.terms.spread {
+			for _, peer := range term.match.Sure {
+				raced[peer] = true
+			}
+		}
+		// It may start anywhere only while no partner has a pod.
+		if slices.Contains(x.terms.partners, x.Tag) {
+			for _, peer := range x.terms.partners {
+				raced[peer] = true
+			}
+		}
+	}
 	// Where the order picks the winner, or a rule reaches beyond one node, the search must place the pods.
 	for _, x := range daemons {
-		if x.Resident = m.undisturbed(x) && !slices.Contains(contested, x); !x.Resident {
+		if x.Resident = m.undisturbed(x) && !raced[x.Tag]; !x.Resident {
 			bounded := where(x.Classes, func(class int) bool { return m.layout.Nodes[class] < layout.Endless })
 			if len(bounded) == 0 && x.Verdict == "" {
 				x.Verdict, x.Reason, x.guest = result.Unknown, "its rules on other pods hang on how many nodes there will be", true
@@ -201,57 +230,10 @@ func (m *model) contestNodes(losers []*member, constraint Constraint, holders []
 	}
 }
 
-// undisturbed reports whether each of a daemon's pods is placed whatever the others of its
-// kind do. It drops the spreads that ask nothing of it.
+// undisturbed reports whether each of a daemon's pods is placed whatever the others of its kind do.
 func (m *model) undisturbed(x *member) bool {
-	if !slices.ContainsFunc(x.terms.spread, func(term podTerm) bool { return !m.idle(x, term) }) {
-		x.terms.spread = nil
-	}
 	return len(x.terms.affinity) == 0 && len(x.terms.spread) == 0 && !slices.ContainsFunc(x.Rules, func(rule *solve.Rule) bool {
 		return rule.Kind != solve.Limit ||
 			rule.Topology.Domains > 0 && slices.ContainsFunc(rule.Peers, func(peer int) bool { return m.members[peer].daemon() })
 	})
-}
-
-// rank puts the groups in tiers: DaemonSets, pinned pods, and then by priority,
-// since a pod that comes too late evicts those below it. Where eviction is no
-// help, the order is free, and the pod shares the lower tier.
-func (m *model) rank() {
-	movers := where(m.members, func(x *member) bool { return x.running() && !x.daemon() && !x.pinned() })
-	var levels []int64
-	for _, x := range movers {
-		levels = append(levels, x.Priority)
-	}
-	slices.Sort(levels)
-	levels = slices.Compact(levels)
-	lowest, _ := slices.BinarySearch(levels, 0)
-	for _, x := range movers {
-		level, _ := slices.BinarySearch(levels, x.Priority)
-		if level > lowest {
-			level, _ = slices.BinarySearch(levels, max(m.lowestRival(x), 0))
-		}
-		if x.Tier = 2 * (len(levels) - level); !x.Workload.Existing {
-			x.Tier++
-		}
-	}
-	m.eachOpen(func(x *member) {
-		if x.pinned() && !x.daemon() {
-			x.Tier = 1
-		}
-	})
-}
-
-// lowestRival returns the lowest priority among the pods that can keep this one out for good.
-func (m *model) lowestRival(x *member) int64 {
-	lowest := x.Evicts
-	for _, rule := range x.Rules {
-		if rule.Kind == solve.Spread || rule.Kind != solve.Affinity && rule.Topology.Domains > 0 {
-			for _, peer := range rule.Peers {
-				if rival := m.members[peer]; rival.running() && !rival.daemon() {
-					lowest = min(lowest, rival.Priority)
-				}
-			}
-		}
-	}
-	return lowest
 }

@@ -15,16 +15,26 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first case")
 )
 
+// hardSeeds give rare cases: DaemonSets that race each other, and affinity
+// terms of which only one tells revisions apart.
+var hardSeeds = []uint64{101476, 102283, 103494, 118288, 121947, 124388, 128146}
+
 // TestAgainstSimulator holds every verdict, whether a bound or the search gave
 // it, against all the orders that a plain simulator can play.
 func TestAgainstSimulator(t *testing.T) {
 	seen, failures := map[string]int{}, 0
-	for seed := *firstSeed; seed < *firstSeed+*cases && failures < 5; seed++ {
+	seeds := slices.Clone(hardSeeds)
+	for i := range *cases {
+		seeds = append(seeds, *firstSeed+i)
+	}
+	for _, seed := range seeds {
 		s := generate(seed)
 		r := place(t, s.nodesYAML(), s.appsYAML())
 		if faults := s.compare(r); len(faults) > 0 {
 			t.Errorf("seed %d: %q\n%s\nnodes %v\napps %+v", seed, faults, summary(r), s.nodes, s.apps)
-			failures++
+			if failures++; failures == 5 {
+				t.FailNow()
+			}
 		}
 		for _, o := range r.Outcomes {
 			seen[string(o.Verdict)]++

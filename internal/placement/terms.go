@@ -188,10 +188,26 @@ func revisionsOf(x *member, term podTerm) solve.Revisions {
 	return solve.AnyRevision
 }
 
+// partnerRevisions says which of a member's own pods match all its affinity terms at once.
+func partnerRevisions(x *member) solve.Revisions {
+	same, other := true, true
+	for _, term := range x.terms.affinity {
+		revisions, counted := revisionsOf(x, term), slices.Contains(term.match.Sure, x.Tag)
+		same, other = same && counted, other && (revisions == solve.OtherRevision || revisions == solve.AnyRevision && counted)
+	}
+	switch {
+	case same == other:
+		return solve.AnyRevision
+	case same:
+		return solve.SameRevision
+	}
+	return solve.OtherRevision
+}
+
 func (m *model) addPartnerRules(x *member) {
 	for _, term := range x.terms.affinity {
 		rule := &solve.Rule{
-			Kind: solve.Affinity, Topology: m.layout.Topology(term.TopologyKey).Topology, Peers: m.met(x, x.terms.partners), Revisions: revisionsOf(x, term),
+			Kind: solve.Affinity, Topology: m.layout.Topology(term.TopologyKey).Topology, Peers: m.met(x, x.terms.partners), Revisions: partnerRevisions(x),
 		}
 		m.addRule(x, rule, Constraint{Kind: PodAffinity, Owner: x.Workload, Path: term.Path, Key: term.TopologyKey})
 	}

@@ -1,0 +1,50 @@
+package placement
+
+import (
+	"slices"
+
+	"github.com/schedlint/schedlint/internal/placement/solve"
+)
+
+// rank puts the groups in tiers: DaemonSets, pinned pods, and then by priority,
+// since a pod that comes too late evicts those below it. Where eviction is no
+// help, the order is free, and the pod shares the lower tier.
+func (m *model) rank() {
+	movers := where(m.members, func(x *member) bool { return x.running() && !x.daemon() && !x.pinned() })
+	var levels []int64
+	for _, x := range movers {
+		levels = append(levels, x.Priority)
+	}
+	slices.Sort(levels)
+	levels = slices.Compact(levels)
+	lowest, _ := slices.BinarySearch(levels, 0)
+	for _, x := range movers {
+		level, _ := slices.BinarySearch(levels, x.Priority)
+		if level > lowest {
+			level, _ = slices.BinarySearch(levels, max(m.lowestRival(x), 0))
+		}
+		if x.Tier = 2 * (len(levels) - level); !x.Workload.Existing {
+			x.Tier++
+		}
+	}
+	m.eachOpen(func(x *member) {
+		if x.pinned() && !x.daemon() {
+			x.Tier = 1
+		}
+	})
+}
+
+// lowestRival returns the lowest priority among the pods that can keep this one out for good.
+func (m *model) lowestRival(x *member) int64 {
+	lowest := x.Evicts
+	for _, rule := range x.Rules {
+		if rule.Kind == solve.Spread || rule.Kind != solve.Affinity && rule.Topology.Domains > 0 {
+			for _, peer := range rule.Peers {
+				if rival := m.members[peer]; rival.running() && !rival.daemon() {
+					lowest = min(lowest, rival.Priority)
+				}
+			}
+		}
+	}
+	return lowest
+}
