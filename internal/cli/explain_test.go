@@ -160,7 +160,7 @@ func TestExplainSaysWhatItLacks(t *testing.T) {
 	write(t, "chart/Chart.yaml", chartFile)
 	write(t, "chart/templates/a.yaml", `{{ fail "no replicas" }}`)
 	write(t, "empty.yaml", "")
-	schedlint("explain app.yaml").unwrapped().expect(t, 0, "web unknown", "name an inventory with --nodes")
+	schedlint("explain app.yaml").unwrapped().expect(t, 0, "web unknown", "needs a valid inventory, from --nodes")
 	schedlint("explain app.yaml --workload web").unwrapped().expect(t, 0, "unknown (no inventory)", "nodeSelector disk=ssd app.yaml:6")
 	for _, format := range []string{"text", "json", "html"} {
 		ran := schedlint("explain app.yaml chart --format " + format)

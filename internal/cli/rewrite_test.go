@@ -126,3 +126,16 @@ func TestFixNeverMakesARepeatedKey(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestFixMendsAFileWithNoWorkload(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("volume.yaml", `apiVersion: v1
+kind: PersistentVolume
+metadata: {name: data}
+spec:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms: [{matchExpressions: [{key: disktype, operator: Exists}]}]
+`)
+	w.lint("volume.yaml --fix --allow-unchecked", 0, "with required")
+}

@@ -21,8 +21,9 @@ type rule struct {
 // report is one diagnostic, and where it arose.
 type report struct {
 	analysis.Diagnostic
-	rule  string
-	group *Group
+	rule     string
+	group    *Group
+	byPolicy bool
 }
 
 // BuiltIn returns the rules in Go, and then the policies of the pack.
@@ -71,7 +72,7 @@ func (d *Driver) analyze(groups []*Group, rules []rule) []report {
 		pass.Report = func(diagnostic analysis.Diagnostic) {
 			diagnostic.Level = t.rule.levelOf(diagnostic, &pass)
 			t.group.doubt(&diagnostic)
-			reports = append(reports, report{diagnostic, t.rule.ID, t.group})
+			reports = append(reports, report{Diagnostic: diagnostic, rule: t.rule.ID, group: t.group})
 		}
 		t.rule.Run(&pass)
 		return reports

@@ -16,8 +16,9 @@ import (
 type finding struct {
 	result.Finding
 	// objects are those of Subjects, in the same order.
-	objects []*manifest.Object
-	cluster string
+	objects  []*manifest.Object
+	cluster  string
+	byPolicy bool
 }
 
 func (d *Driver) locate(reports []report) []finding {
@@ -53,7 +54,7 @@ func (d *Driver) newFinding(report report, location source.Location, related []s
 			Rule: report.rule, Level: report.Level, Message: report.Message, Location: location,
 			Label: report.Label, Notes: report.Notes, Field: report.At.Path.String(),
 		},
-		objects: report.objects(), cluster: report.group.Cluster.Name,
+		objects: report.objects(), cluster: report.group.Cluster.Name, byPolicy: report.byPolicy,
 	}
 	for _, object := range found.objects {
 		found.Subjects = append(found.Subjects, report.group.Subject(object))

@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
@@ -18,7 +19,8 @@ func merge(findings []finding) []result.Finding {
 	for _, each := range findings {
 		key := causeOf(each.Finding)
 		// Two things wrong with one object stay two, even in one place.
-		for len(each.Subjects) > 0 && cmp.Or(listed[listing{key, each.Subjects[0]}], each.Message) != each.Message {
+		fault := each.fault()
+		for len(each.Subjects) > 0 && cmp.Or(listed[listing{key, each.Subjects[0]}], fault) != fault {
 			key.ordinal++
 		}
 		index, known := position[key]
@@ -29,8 +31,10 @@ func merge(findings []finding) []result.Finding {
 		}
 		for _, subject := range each.Subjects {
 			if listed[listing{key, subject}] == "" {
-				listed[listing{key, subject}] = each.Message
+				listed[listing{key, subject}] = fault
 				merged[index].Subjects = append(merged[index].Subjects, subject)
+			} else if also := "also: " + each.Message; subject == merged[index].Subjects[0] && each.Message != merged[index].Message && !slices.Contains(merged[index].Notes, also) {
+				merged[index].Notes = append(slices.Clip(merged[index].Notes), also)
 			}
 		}
 	}
@@ -38,6 +42,16 @@ func merge(findings []finding) []result.Finding {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule))
 	})
 	return merged
+}
+
+// fault tells apart the findings of one rule, place and object. One value that
+// reaches several of its pod templates or containers is one fault, but a policy
+// may have several things to say.
+func (f finding) fault() string {
+	if f.byPolicy || f.Approximate || f.Field == "" {
+		return f.Message
+	}
+	return f.Field[strings.LastIndexByte(f.Field, '.')+1:]
 }
 
 // cause is equal for findings that are one.

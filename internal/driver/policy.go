@@ -192,7 +192,7 @@ func newPolicyReport(violation rego.Violation, step rego.Step, rule rule, view P
 	if violation.IsWarning && rule.Level != result.Warning {
 		diagnostic.Level = milder(rule.level, result.Warning)
 	}
-	return report{diagnostic, rule.ID, view.Group}
+	return report{Diagnostic: diagnostic, rule: rule.ID, group: view.Group, byPolicy: true}
 }
 
 // TestPolicies runs the Rego unit tests among the plan's policies.

@@ -32,7 +32,7 @@ func preferOverride(r *report, places []source.Location) {
 	places[0], places[best] = places[best], places[0]
 	r.Related = slices.Clone(r.Related)
 	side := &r.Related[best-1]
-	r.Label, side.Text = side.Text, cmp.Or(r.Label, "conflicts with")
+	r.Label, side.Text = side.Text, cmp.Or(r.Label, "the other side")
 }
 
 // The layers of a target, from the innermost. Each further values file is one more.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/schedlint/schedlint/analyzers/run"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -97,12 +98,12 @@ func unhelpfulFixes(before, after []result.Finding) map[result.Fix]bool {
 	remains, failures := map[identity]bool{}, 0
 	for _, finding := range after {
 		remains[identity{finding.Rule, finding.Message, finding.File, finding.Line}] = true
-		if finding.Unchecked {
+		if isFailure(finding) {
 			failures++
 		}
 	}
 	for _, finding := range before {
-		if finding.Unchecked {
+		if isFailure(finding) {
 			failures--
 		}
 	}
@@ -113,4 +114,10 @@ func unhelpfulFixes(before, after []result.Finding) map[result.Fix]bool {
 		}
 	}
 	return unhelpful
+}
+
+// isFailure leaves out the lack of any workload, which mending the last error
+// of a file of volumes brings to light.
+func isFailure(finding result.Finding) bool {
+	return finding.Unchecked && finding.Rule != run.NothingChecked.ID
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,11 +21,15 @@ func placed(err error, fallback source.Span) error {
 		return source.Errorf(spanOf(atRunTime.Location, fallback), "the policy failed: %s", atRunTime.Message)
 	}
 	list, ok := errors.AsType[ast.Errors](err)
+	if lone, isLone := errors.AsType[*ast.Error](err); isLone && !ok {
+		list, ok = ast.Errors{lone}, true
+	}
 	if !ok {
 		return source.Errors(err, fallback)[0]
 	}
 	var failures []error
-	for _, each := range list {
+	// One slip can give several errors in one place.
+	for _, each := range slices.CompactFunc(list, func(a, b *ast.Error) bool { return a.Location != nil && a.Location.Equal(b.Location) }) {
 		failures = append(failures, source.Errorf(spanOf(each.Location, fallback), "the policy does not compile: %s", explain(each)))
 	}
 	return errors.Join(failures...)

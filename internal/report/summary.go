@@ -163,10 +163,11 @@ func gaps(run *result.Result) []string {
 		skipped[skip.Reason] = append(skipped[skip.Reason], skip.File)
 	}
 	switch {
+	case len(run.Workloads) == 0 && len(failed) > 0:
 	case len(run.Workloads) == 0:
 		lines = append(lines, "Not checked: no workload was found.")
 	case len(run.Clusters) == 0:
-		lines = append(lines, "Not checked: whether pods fit your nodes; name an inventory with --nodes or in .schedlint.yaml.")
+		lines = append(lines, "Not checked: whether pods fit your nodes; that needs a valid inventory, from --nodes or .schedlint.yaml.")
 	}
 	if unproved = distinct(unproved); len(unproved) > 0 {
 		lines = append(lines, fmt.Sprintf("Not proved for every order, though a placement exists: %s.", list(unproved)))

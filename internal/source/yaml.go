@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -87,6 +84,7 @@ func Split(text []byte) []Section {
 
 // Parse returns the section's document, whose Root is nil if it is empty.
 func (s Section) Parse(file string, limits Limits) (Document, error) {
+	s.Text = withoutMark(s.Text)
 	decoder := yaml.NewDecoder(bytes.NewReader(s.Text))
 	var parsed, trailing yaml.Node
 	if err := decoder.Decode(&parsed); errors.Is(err, io.EOF) {
@@ -111,13 +109,13 @@ func (s Section) Parse(file string, limits Limits) (Document, error) {
 	return document, nil
 }
 
-var syntaxErrorLine = regexp.MustCompile(`^line (\d+): `)
-
-func (s Section) syntaxError(file string, err error) *Error {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if match := syntaxErrorLine.FindStringSubmatch(message); match != nil {
-		line, _ = strconv.Atoi(match[1])
-		message = message[len(match[0]):]
+// withoutMark drops a byte order mark below a separator, where joining files
+// leaves one. kubectl parses each document apart, and so passes over it.
+func withoutMark(text []byte) []byte {
+	const mark = "\ufeff"
+	separator, rest, _ := bytes.Cut(text, []byte("\n"))
+	if !bytes.HasPrefix(separator, []byte("---")) || !bytes.HasPrefix(rest, []byte(mark)) {
+		return text
 	}
-	return Errorf(Span{File: file, Line: s.LinesBefore + line}, "not valid YAML: %s", message)
+	return bytes.Replace(text, []byte("\n"+mark), []byte("\n"), 1)
 }

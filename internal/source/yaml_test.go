@@ -97,6 +97,31 @@ func TestBadYAMLNamesItsLineAndHidesNothing(t *testing.T) {
 	}
 }
 
+func TestSyntaxErrorsNameTheLineAtFault(t *testing.T) {
+	for text, want := range map[string]string{
+		"a:\n  b: 1\n  c:\n     d: 1\n    e: 2\n  f: 3\n": "f:5: not valid YAML: did not find expected key",
+		"a:\n  - b\n  - c\n  d: 1\ne: 2\n":                "f:4: not valid YAML: did not find expected '-'",
+		"a: 1\nb: {c: d\ne: 2\n":                          "f:2: not valid YAML",
+		"a:\n\tb: 1\n":                                    "f:2: not valid YAML: found character that cannot start any token; this line is indented with a tab",
+		"a:\u00a01\nb: 2\n":                               "the line above holds a no-break space",
+		"```yaml\na: 1\n```\n":                            "this line is a Markdown fence",
+	} {
+		if _, err := source.ParseYAML("f", []byte(text), source.DefaultLimits()); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v; want %q", text, err, want)
+		}
+	}
+}
+
+func TestJoinedFilesMayEachHaveAByteOrderMark(t *testing.T) {
+	documents, err := source.ParseYAML("f", []byte("\ufeffa: 1\n---\n\ufeffb: 2\n"), source.DefaultLimits())
+	if err != nil || len(documents) != 2 {
+		t.Fatalf("got %d documents and %v", len(documents), err)
+	}
+	if key := documents[1].Root.Content[0]; key.Value != "b" || key.Line != 3 {
+		t.Errorf("got the key %q on line %d; want b on line 3", key.Value, key.Line)
+	}
+}
+
 func TestLocate(t *testing.T) {
 	document := parse(t, "base: &base {é: ssd}\nspec:\n  <<: *base\n  list:\n  - \"quoted\"\n  - key: &v value\n  empty:\n")[0]
 	for _, c := range []struct {

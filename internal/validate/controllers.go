@@ -49,6 +49,17 @@ func (r *Reading) APIVersion(written, served string) {
 	})
 }
 
+// Kind checks the spelling of a built-in workload's kind.
+func (r *Reading) Kind(written, meant string) {
+	if written != meant {
+		r.Add(Fault{
+			Path:    source.Keys("kind"),
+			Message: fmt.Sprintf("Kubernetes has no kind %q; did you mean %q?", written, meant),
+			Written: written, Meant: meant, Certain: strings.EqualFold(written, meant),
+		})
+	}
+}
+
 // Labels checks the labels at a path.
 func (r *Reading) Labels(at source.Path, labels map[string]string) { r.atRoot().labels(at, labels) }
 

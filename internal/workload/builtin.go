@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/suggest"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -32,17 +34,35 @@ var builtIns = map[string]struct {
 }
 
 func builtInDecoder(object *manifest.Object) decoder {
-	kind, ok := builtIns[object.Kind]
-	if !ok || strings.Contains(object.Group(), ".") { // only a custom group has a dot
+	if strings.Contains(object.Group(), ".") { // only a custom group has a dot
+		return nil
+	}
+	name := builtInMeant(object)
+	kind, ok := builtIns[name]
+	if !ok {
 		return nil
 	}
 	return func(e *entry, root *fastjson.Value) {
+		e.reading.Kind(object.Kind, name)
 		e.reading.APIVersion(object.APIVersion, kind.apiVersion)
 		kind.read(e, root)
 		for _, d := range e.drafts {
 			d.noteFragment(root)
 		}
 	}
+}
+
+var builtInKinds = slices.Sorted(maps.Keys(builtIns))
+
+// builtInMeant returns the built-in workload kind that an object has, or misspells.
+func builtInMeant(object *manifest.Object) string {
+	if _, exact := builtIns[object.Kind]; exact {
+		return object.Kind
+	}
+	if meant, near := suggest.Nearest(object.Kind, builtInKinds); near && builtIns[meant].apiVersion == object.APIVersion {
+		return meant
+	}
+	return ""
 }
 
 // noteFragment marks an object that no server would take, and that is more

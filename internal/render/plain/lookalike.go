@@ -41,6 +41,19 @@ func namesWorkloadKind(document source.Document) bool {
 	return isWorkload && has(document, source.Keys("metadata", "name")) && has(document, podSpec.Key("containers").Index(0).Key("image"))
 }
 
+// lacksOnlyKind reports a document that is a whole built-in workload but for its kind.
+func lacksOnlyKind(document source.Document) bool {
+	if !slices.Contains(builtInVersions, textAt(document, "apiVersion")) || !has(document, source.Keys("metadata", "name")) {
+		return false
+	}
+	for _, podSpec := range podSpecPaths {
+		if has(document, podSpec.Key("containers").Index(0).Key("image")) {
+			return true
+		}
+	}
+	return false
+}
+
 func isTemplate(text []byte) bool {
 	return slices.ContainsFunc([]string{"{{", "{%", "<%", "%{", "#@"}, func(marker string) bool {
 		return bytes.Contains(text, []byte(marker))

@@ -57,6 +57,8 @@ func readSection(target render.Target, section source.Section, limits source.Lim
 		return skip("a patch, not a whole object")
 	case len(stream.Foreign) > 0 && namesWorkloadKind(document):
 		err = source.Errorf(document.Span(document.Root), "this object has no apiVersion, so kubectl refuses it")
+	case len(stream.Foreign) > 0 && lacksOnlyKind(document):
+		err = source.Errorf(document.Span(document.Root), "this object has no kind, so kubectl refuses it")
 	case len(stream.Foreign) > 0:
 		output = skip(notKubernetes)
 	}
