@@ -1,7 +1,8 @@
-.PHONY: build test lint docs bench browser conformance
+.PHONY: build test lint docs bench browser conformance integrations
 
+# Static, as the packages are: that also starts a few milliseconds sooner.
 build:
-	go build -o bin/schedlint ./cmd/schedlint
+	CGO_ENABLED=0 go build -o bin/schedlint ./cmd/schedlint
 
 test:
 	go test ./...
@@ -25,3 +26,8 @@ browser:
 # Needs etcd and the Kubernetes servers on PATH; see docs/conformance.md for ARGS.
 conformance:
 	go test -tags conformance ./internal/conformance -count=1 -timeout 0 -v -run TestLive -args $(ARGS)
+
+# Needs pre-commit and actionlint on PATH.
+integrations:
+	actionlint integrations/github-action/example-workflow.yml
+	integrations/pre-commit/check.sh

@@ -84,7 +84,7 @@ func TestWhoMeetsWhom(t *testing.T) {
 func TestBadConfigIsReportedAtItsLine(t *testing.T) {
 	for config, want := range map[string]string{
 		"targts: []":                          `unknown key "targts"; did you mean "targets"?`,
-		"rules: {no-maching-node: off}":       `did you mean "no-matching-node"?`,
+		"rules: {no-matching-nodes: off}":     `did you mean "no-matching-node"?`,
 		"rules: {no-matching-node: warn}":     `unknown value "warn"`,
 		"targets: [{helm: a, kustomize: b}]":  "exactly one of",
 		"targets: [{helm: nowhere}]":          "nowhere matches no chart",

@@ -159,7 +159,7 @@ func (d *Describer) choicesLeft(pod *fit.Pod, name string) map[string][]string {
 
 func fitsWith(pod *fit.Pod, pool *inventory.Pool, key, value string) bool {
 	fixed, isFixed := pool.Labels[key]
-	if !(isFixed && fixed == value) && !slices.Contains(pool.Choices[key].Values, value) {
+	if (!isFixed || fixed != value) && !slices.Contains(pool.Choices[key].Values, value) {
 		return false
 	}
 	return slices.ContainsFunc(fit.Nodes(pool, pod.Selection.ByName()), func(node fit.Node) bool {

@@ -129,11 +129,11 @@ func namedRule(modules map[string]*ast.Module, module *ast.Module) (result.Rule,
 	if levels := []string{"error", "warning", "note", "off"}; !slices.Contains(levels, level) {
 		return result.Rule{}, source.Errorf(at, "unknown custom.level %q; %s", level, suggest.OneOf(level, levels))
 	}
-	details := metadata.Description
+	details := []string{strings.TrimSpace(metadata.Description)}
 	for _, related := range metadata.RelatedResources {
-		details += "\n\nSee " + related.Ref.String()
+		details = append(details, "See "+related.Ref.String())
 	}
-	return newRule(strings.Join(parts, "/"), result.Level(level), metadata.Title, details), nil
+	return newRule(strings.Join(parts, "/"), result.Level(level), metadata.Title, strings.Join(details, "\n\n")), nil
 }
 
 func newRule(id string, level result.Level, summary, details string) result.Rule {
