@@ -92,3 +92,13 @@ func TestOneLineThatBreaksSeveralWorkloadsIsOneFinding(t *testing.T) {
 	write(t, "chart/templates/pods.yaml", pod("one", selector)+"---\n"+pod("two", selector))
 	schedlint("lint chart --nodes nodes.yaml").expect(t, 1, "chart/values.yaml:1:", "default/one", "default/two", "1 error")
 }
+
+func TestValuesWithNoChartAreCountedAsSkipped(t *testing.T) {
+	enterArchive(t, `
+-- prod.yaml --
+nodeSelector: {disktype: ssd}
+-- app.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: app}]}}
+`)
+	schedlint("lint app.yaml -f prod.yaml").expect(t, 0, "Skipped: a values file, and no target is a chart (prod.yaml)")
+}

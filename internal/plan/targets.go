@@ -42,6 +42,19 @@ func (p *Plan) chooseTargets(request Request) {
 			cluster.Targets = append(cluster.Targets, p.withFlags(target, cluster, request))
 		}
 	}
+	p.skipUnusedValues(request)
+}
+
+// skipUnusedValues owns up to -f files in a run with no chart to take them.
+func (p *Plan) skipUnusedValues(request Request) {
+	for _, cluster := range p.Clusters {
+		if slices.ContainsFunc(cluster.Targets, func(target Target) bool { return target.Kind == render.Helm }) {
+			return
+		}
+	}
+	for _, path := range request.Helm.ValueFiles {
+		p.Skipped = append(p.Skipped, render.Skip{File: p.Abs(path), Reason: "a values file, and no target is a chart"})
+	}
 }
 
 // ownFiles are those that set the run up. A search meets them, but they are

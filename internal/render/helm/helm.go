@@ -42,6 +42,8 @@ type Layer struct {
 	// is where that would be added. It names no file for a value that is in
 	// none, such as one from --set.
 	Locate func(source.Path, source.Part) source.Location
+	// Unread is the start of a second document in the file, which Helm drops.
+	Unread source.Span
 }
 
 func init() {

@@ -74,6 +74,7 @@ func (in *installation) render() (rendering render.Rendering) {
 	if len(in.dropped) == 0 {
 		rendering.Ignored = in.ignoredValues()
 	}
+	rendering.Ignored = append(rendering.Ignored, unreadDocuments(in.release.Layers)...)
 	return rendering
 }
 

@@ -49,7 +49,31 @@ func ChartFileLayer(env render.Env, chart, name string) (Layer, error) {
 // TextLayer reads the text of a values file.
 func TextLayer(path string, data []byte, limits source.Limits) (Layer, error) {
 	values, err := parseValues(path, data, limits)
-	return Layer{Values: values, Locate: locator(path, data, limits)}, err
+	return Layer{Values: values, Locate: locator(path, data, limits), Unread: secondDocument(path, data, limits)}, err
+}
+
+func secondDocument(path string, data []byte, limits source.Limits) source.Span {
+	if text, err := source.Text(data); err != nil || len(source.Split(text)) < 2 {
+		return source.Span{}
+	}
+	documents, _ := source.ParseYAML(path, data, limits) // Helm does not read far enough to fail
+	if len(documents) < 2 {
+		return source.Span{}
+	}
+	return documents[1].Span(documents[1].Root)
+}
+
+// unreadDocuments reports the values files of which Helm reads only a part.
+func unreadDocuments(layers []Layer) (ignored []render.IgnoredValue) {
+	for _, layer := range layers {
+		if layer.Unread.File != "" {
+			ignored = append(ignored, render.IgnoredValue{
+				Location: source.Location{Span: layer.Unread},
+				Message:  `Helm 3 reads only the first document of a values file, and silently drops this one; remove the "---" above it`,
+			})
+		}
+	}
+	return ignored
 }
 
 // locator finds fields in the first document of a file, which it parses only when asked.
