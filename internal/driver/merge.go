@@ -16,8 +16,15 @@ func merge(findings []finding) []result.Finding {
 	var merged []result.Finding
 	position := map[cause]int{}
 	listed := map[listing]string{}
+	spans := map[entry]source.Span{}
 	for _, each := range findings {
 		key := causeOf(each.Finding)
+		// One cluster may lack a label's key, and another only its value.
+		if each.Field != "" && len(each.Subjects) > 0 {
+			at := entry{each.Rule, each.File, each.Line, each.Field, each.Subjects[0].Kind, each.Subjects[0].Name}
+			spans[at] = cmp.Or(spans[at], key.span)
+			key.span = spans[at]
+		}
 		// Two things wrong with one object stay two, even in one place.
 		fault := each.fault()
 		for len(each.Subjects) > 0 && cmp.Or(listed[listing{key, each.Subjects[0]}], fault) != fault {
@@ -60,6 +67,13 @@ type cause struct {
 	span    source.Span
 	detail  string
 	ordinal int
+}
+
+// entry is equal for findings on the key and on the value of one field.
+type entry struct {
+	rule, file        string
+	line              int
+	field, kind, name string
 }
 
 type listing struct {

@@ -42,6 +42,16 @@ type suppression struct {
 	span   source.Span
 	chance Chance
 	used   bool
+	// covers is the line that a comment applies to.
+	covers int
+}
+
+func (s *suppression) unusedText() string {
+	text := fmt.Sprintf("the suppression of %s suppresses nothing", s.rule)
+	if s.covers > 0 {
+		return fmt.Sprintf("%s on line %d; put it on or just above the line that is reported, or remove it", text, s.covers)
+	}
+	return text + "; remove it"
 }
 
 type line struct {
@@ -98,7 +108,9 @@ func (s *Set) AddComments(file, text string, chance Chance) {
 	for _, comment := range parseComments(file, text) {
 		covered := line{file, comment.covers}
 		for _, directive := range comment.directives {
-			s.byLine[covered] = append(s.byLine[covered], s.add(directive, comment.span, chance))
+			added := s.add(directive, comment.span, chance)
+			added.covers = comment.covers
+			s.byLine[covered] = append(s.byLine[covered], added)
 		}
 	}
 }
@@ -161,7 +173,7 @@ func (s *Set) Unused(isOn func(id string) bool) []source.Note {
 		case fault != "":
 			notes = append(notes, source.Note{Span: each.span, Text: fault})
 		case !each.used && isOn(each.rule) && (each.chance == FullChance || each.chance == WithoutInventory && !mayReadInventory(rule)):
-			notes = append(notes, source.Note{Span: each.span, Text: fmt.Sprintf("the suppression of %s suppresses nothing; remove it", each.rule)})
+			notes = append(notes, source.Note{Span: each.span, Text: each.unusedText()})
 		}
 	}
 	return notes
