@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -163,12 +164,14 @@ func (l *chartLoader) buildSubchart(parent *chartSource, name string, files []*l
 	return l.build(c, files)
 }
 
+var syntaxPreamble = regexp.MustCompile(`^error converting YAML to JSON: yaml: (line \d+: )?`)
+
 // metadataFailure places what Helm's loader says of Chart.yaml and its like.
 func (l *chartLoader) metadataFailure(c *chartSource, err error) error {
 	message := err.Error()
 	if rest, unparsed := strings.CutPrefix(message, "cannot load "); unparsed {
 		name, cause, _ := strings.Cut(rest, ": ")
-		return l.failureIn(c, name, source.Span{Line: lineNamedIn(err)}, cause)
+		return l.failureIn(c, name, source.Span{Line: lineNamedIn(err)}, syntaxPreamble.ReplaceAllString(cause, "not valid YAML: "))
 	}
 	invalid, ok := errors.AsType[chart.ValidationError](err)
 	if !ok {
