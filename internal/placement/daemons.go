@@ -8,9 +8,11 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/placement/solve"
 	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/validate"
 	"github.com/schedlint/schedlint/internal/workload"
 )
 
@@ -35,6 +37,21 @@ func (m *model) admitDaemon(x *member) {
 	m.keep(x, func(class int) bool { return x.reach.Matches[class] != fit.No && x.reach.Tolerates[class] },
 		func(lost []int) Cause { return Cause{Kind: AdmittedOffNode, Pools: m.poolsOf(lost)} })
 	m.keep(x, func(class int) bool { return m.roomFor(x, class, nil) }, func(lost []int) Cause { return m.tooLarge(x, lost, nil) })
+}
+
+// neverAdmitted reports a DaemonSet that only admission objects to, and that
+// selects no node, so that no pod of it gets that far.
+func neverAdmitted(w *workload.Workload, cluster *inventory.Cluster) bool {
+	if cluster == nil || w.Submitted == nil || slices.ContainsFunc(w.Faults, func(fault validate.Fault) bool {
+		return fault.Refuses() && fault.Class != validate.PodRefused && fault.Class != validate.Conflict
+	}) {
+		return false
+	}
+	pod := fit.New(w.Submitted)
+	return !slices.ContainsFunc(cluster.Pools, func(pool *inventory.Pool) bool {
+		check := pod.CheckPool(pool)
+		return check.Matches != fit.No && check.Tolerates
+	})
 }
 
 // daemonPods counts nodes, and one for a class that has as many as are needed.

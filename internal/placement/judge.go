@@ -226,6 +226,12 @@ func (m *model) conclude(x *member) {
 			}
 		}
 	}
+	// The pods that let it in may move with their own update, to where they no longer do.
+	if x.Cause.Kind == Order && x.Rollout == result.RolloutOK && slices.ContainsFunc(m.members, func(other *member) bool {
+		return other != x && !other.daemon() && other.Group.Wanted > 0 && x.countsOn(other.Tag)
+	}) {
+		x.Rollout = result.RolloutAtRisk
+	}
 	if x.Verdict == result.Schedulable || x.Verdict == result.AtRisk {
 		x.Placed = x.Outcome.Wanted
 		if x.goal < x.Placed && !x.daemon() {

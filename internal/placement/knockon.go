@@ -63,8 +63,12 @@ func (m *model) followOusted() {
 	}
 	var questions []*solve.Question
 	for _, x := range m.members {
-		if x.Verdict == result.Schedulable && !x.ousted && !x.Workload.Existing && !m.problem.Sure(x.Tag) {
-			questions = append(questions, &solve.Question{Tag: x.Tag, UntilFailed: true})
+		if x.Verdict != result.Schedulable || x.ousted || x.Workload.Existing || x.Outcome.Wanted == 0 || len(x.Classes) == 0 {
+			continue
+		}
+		q := x.placing()
+		if q.UntilFailed = true; !assured(m.problem, x.Tag, q) {
+			questions = append(questions, q)
 		}
 	}
 	if len(questions) == 0 {
@@ -73,7 +77,7 @@ func (m *model) followOusted() {
 	eachComponent(m.problem, questions, func(p *solve.Problem, questions []*solve.Question) {
 		var culprits []int
 		for _, group := range p.Groups {
-			if crowding(m.members[group.Tag]) {
+			if group.Optional = group.Optional || m.members[group.Tag].ousted; crowding(m.members[group.Tag]) {
 				culprits = append(culprits, group.Tag)
 			}
 		}

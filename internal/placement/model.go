@@ -75,7 +75,7 @@ type member struct {
 func (p *Planner) newModel(set *workload.Set, how reading) *model {
 	m := &model{reading: how, set: set, cluster: p.cluster, members: make([]*member, len(set.Workloads))}
 	for i, w := range set.Workloads {
-		m.members[i] = newMember(w, i, p.cluster != nil)
+		m.members[i] = newMember(w, i, p.cluster)
 	}
 	if p.cluster == nil {
 		return m
@@ -101,7 +101,7 @@ func (p *Planner) newModel(set *workload.Set, how reading) *model {
 	return m
 }
 
-func newMember(w *workload.Workload, position int, inventoried bool) *member {
+func newMember(w *workload.Workload, position int, cluster *inventory.Cluster) *member {
 	x := &member{
 		Outcome: &Outcome{Workload: w, Wanted: w.Replicas, Proved: true, Assumptions: slices.Clip(w.Assumptions)},
 		Group:   &solve.Group{Tag: position, Optional: w.Existing, Priority: priorityOf(w), Evicts: -solve.Many},
@@ -115,13 +115,15 @@ func newMember(w *workload.Workload, position int, inventoried bool) *member {
 		x.hangOn(w.Unknowns[0])
 	}
 	switch {
-	case w.Rejected() && !w.Existing:
+	case w.Rejected() && !w.Existing && !neverAdmitted(w, cluster):
 		x.Verdict, x.Cause.Kind = result.Rejected, Refused
 	case w.Impossible && x.daemon():
 		x.Verdict, x.Cause.Kind = result.NoNodes, Impossible
 	case w.Impossible:
 		x.fail(Cause{Kind: Impossible}, 0)
-	case !inventoried:
+	case w.Rejected() && !w.Existing:
+		x.Verdict, x.Cause.Kind = result.NoNodes, NoDaemonNodes
+	case cluster == nil:
 		x.Verdict, x.Reason = result.Unknown, "no inventory"
 	case w.Unjudged || w.Pod == nil:
 		x.Verdict, x.Reason, x.guest = result.Unknown, x.unknown, true

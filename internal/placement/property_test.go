@@ -78,6 +78,7 @@ func (s *simulator) compare(r *placement.Result) (faults []string) {
 		case len(complete) > 0:
 			expect("the verdict", o.Verdict, either(canFail, result.AtRisk, result.Schedulable))
 			finishes, stalls := s.roll(complete, app)
+			stalls = stalls || canFail && s.leansOnOthers(app)
 			expect("the rollout", o.Rollout, either(stalls, either(finishes, result.RolloutAtRisk, result.RolloutStuck), result.RolloutOK))
 		case o.Verdict == result.Schedulable:
 			expect("that it can fail", false, canFail)
@@ -91,6 +92,20 @@ func (s *simulator) compare(r *placement.Result) (faults []string) {
 		faults = append(faults, s.compareOutages(complete, r)...)
 	}
 	return faults
+}
+
+// leansOnOthers reports whether an app's affinity or spread counts the pods of
+// another. If its placement can fail, so can its update once those have moved.
+func (s *simulator) leansOnOthers(app int) bool {
+	a := s.apps[app]
+	for other := range s.apps {
+		counts := func(t simTerm) bool { return s.selects(t, app, other) }
+		partner := len(a.affinity) > 0 && !slices.ContainsFunc(a.affinity, func(t simTerm) bool { return !counts(t) })
+		if other != app && s.wanted(other) > 0 && s.apps[other].kind != "DaemonSet" && (partner || slices.ContainsFunc(a.spread, counts)) {
+			return true
+		}
+	}
+	return false
 }
 
 func either[T any](condition bool, yes, no T) T {

@@ -31,12 +31,18 @@ func (m *model) openQuestions(p *solve.Problem, component bool) []*solve.Questio
 	return open
 }
 
+// placing returns the question that decides a member's verdict.
+func (x *member) placing() *solve.Question {
+	if x.guest {
+		return &solve.Question{Ask: solve.Grow, Tag: x.Tag, Goal: x.goal}
+	}
+	return &solve.Question{Ask: solve.Place, Tag: x.Tag}
+}
+
 func (x *member) questions() (questions []*solve.Question) {
 	switch {
-	case x.Verdict == "" && x.guest:
-		questions = append(questions, &solve.Question{Ask: solve.Grow, Tag: x.Tag, Goal: x.goal})
 	case x.Verdict == "":
-		questions = append(questions, &solve.Question{Ask: solve.Place, Tag: x.Tag})
+		questions = append(questions, x.placing())
 	case x.Verdict != result.Schedulable || x.Cause.Kind != NoCause:
 		return nil
 	}
