@@ -11,8 +11,6 @@ import (
 
 	"github.com/schedlint/schedlint/internal/driver"
 	"github.com/schedlint/schedlint/internal/report"
-	"github.com/schedlint/schedlint/internal/source"
-	"github.com/schedlint/schedlint/internal/worker"
 )
 
 // exitStatus ends a command that has already said all there is to say.
@@ -28,7 +26,6 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Main runs one command and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	driver.ServeIfWorker()
-	worker.TuneCollector(source.DefaultLimits().Memory)
 
 	root := &cobra.Command{
 		Use:           "schedlint",

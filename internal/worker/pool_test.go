@@ -72,7 +72,10 @@ func TestABusyWorkerEndsWithItsParent(t *testing.T) {
 		t.Fatal(err)
 	}
 	worker := adopt(child, source.DefaultLimits())
-	if err := errors.Join(worker.requests.Encode("hang"), worker.Stdin.Close(), worker.Command.Wait()); err != nil {
-		t.Error(err)
+	if err := errors.Join(worker.requests.Encode("hang"), worker.Stdin.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if ending, err := worker.Process.Wait(); err != nil || !ending.Success() {
+		t.Error(ending, err)
 	}
 }

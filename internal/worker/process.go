@@ -8,6 +8,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +25,7 @@ type process struct {
 	activity  activity
 	following sync.WaitGroup
 	limits    source.Limits
+	ending    *os.ProcessState
 }
 
 func adopt(child *launch.Child, limits source.Limits) *process {
@@ -38,7 +40,7 @@ func (p *process) call(request, reply any) error {
 	var late atomic.Bool
 	timer := time.AfterFunc(p.limits.Time, func() {
 		late.Store(true)
-		_ = p.Command.Process.Kill()
+		_ = p.Process.Kill()
 	})
 	err := p.requests.Encode(request)
 	if err == nil {
@@ -52,21 +54,22 @@ func (p *process) call(request, reply any) error {
 }
 
 func (p *process) stop() {
-	_ = p.Command.Process.Kill()
+	_ = p.Process.Kill()
 	p.following.Wait()
-	_ = p.Command.Wait()
+	p.ending, _ = p.Process.Wait()
+	p.Close()
 }
 
 func (p *process) causeOfDeath(late bool) string {
 	switch {
 	case late:
 		return fmt.Sprintf("took longer than %s (limits.time)", p.limits.Time)
-	case p.Command.ProcessState.ExitCode() == exitOutOfMemory || p.activity.outOfMemory:
+	case p.ending.ExitCode() == exitOutOfMemory || p.activity.outOfMemory:
 		return fmt.Sprintf("needed more than %d MiB of memory (limits.memory)", p.limits.Memory>>20)
 	case p.activity.stackOverflow:
 		return "calls itself without end, and overflowed the stack (limits.memory)"
 	case p.activity.panicked:
 		return "crashed the library that reads it"
 	}
-	return fmt.Sprintf("ended its worker process (%s)", p.Command.ProcessState)
+	return fmt.Sprintf("ended its worker process (%s)", p.ending)
 }

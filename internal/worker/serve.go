@@ -8,6 +8,7 @@ import (
 	"runtime/metrics"
 	"time"
 
+	"github.com/schedlint/schedlint/internal/worker/collector"
 	"github.com/schedlint/schedlint/internal/worker/launch"
 )
 
@@ -45,16 +46,8 @@ func Serve[Request, Reply any](answer func(Request) Reply) {
 	}
 }
 
-// TuneCollector trades memory for speed while there is memory to spare: a
-// run is short and makes mostly garbage.
-func TuneCollector(memory int64) {
-	const comfortable = 400 << 20
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(min(comfortable, memory*3/4))
-}
-
 func confine(memory int64) {
-	TuneCollector(memory)
+	collector.StayBelow(memory)
 	debug.SetMaxStack(int(min(memory/4, 1<<30)))
 	capAddressSpace(memory)
 	go func() {

@@ -6,9 +6,8 @@
 package launch
 
 import (
-	"io"
+	"errors"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -18,9 +17,9 @@ const marker = "SCHEDLINT_WORKER"
 
 // Child is a running worker: this same program, started again.
 type Child struct {
-	Command        *exec.Cmd
-	Stdin          io.WriteCloser
-	Stdout, Stderr io.Reader
+	Process *os.Process
+	// These are the parent's ends of the child's pipes.
+	Stdin, Stdout, Stderr *os.File
 }
 
 var early atomic.Pointer[Child]
@@ -46,16 +45,26 @@ func Start() (*Child, error) {
 	if err != nil {
 		return nil, err
 	}
-	child := &Child{Command: exec.Command(program)}
-	child.Command.Env = append(os.Environ(), marker+"=1", "GOGC=400") // as TuneCollector, but from the first allocation
-	if child.Stdin, err = child.Command.StdinPipe(); err != nil {
+	childIn, stdin, inErr := os.Pipe()
+	stdout, childOut, outErr := os.Pipe()
+	stderr, childErr, errErr := os.Pipe()
+	child, ends := &Child{Stdin: stdin, Stdout: stdout, Stderr: stderr}, []*os.File{childIn, childOut, childErr}
+	defer closeAll(ends...)
+	if err = errors.Join(inErr, outErr, errErr); err == nil {
+		child.Process, err = os.StartProcess(program, []string{program}, &os.ProcAttr{Env: append(os.Environ(), marker+"=1"), Files: ends})
+	}
+	if err != nil {
+		child.Close()
 		return nil, err
 	}
-	if child.Stdout, err = child.Command.StdoutPipe(); err != nil {
-		return nil, err
+	return child, nil
+}
+
+// Close closes the parent's ends of the pipes.
+func (c *Child) Close() { closeAll(c.Stdin, c.Stdout, c.Stderr) }
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
 	}
-	if child.Stderr, err = child.Command.StderrPipe(); err != nil {
-		return nil, err
-	}
-	return child, child.Command.Start()
 }
