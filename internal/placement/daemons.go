@@ -228,6 +228,12 @@ func (m *model) clash(x *member, class int, seated []*member) (Constraint, []*me
 // contestNodes fails the last of the losers, and the others, which only the order put first.
 func (m *model) contestNodes(losers []*member, constraint Constraint, holders []*member, class int) {
 	x, contest := losers[len(losers)-1], &Contest{}
+	// One that has failed for another cause is no sure competitor; the search judges the rest without it.
+	if len(losers) > 1 && slices.ContainsFunc(losers, func(loser *member) bool {
+		return loser.Verdict != "" && (loser.Cause.Contest == nil || loser.Cause.Constraint.Kind != constraint.Kind)
+	}) {
+		return
+	}
 	if at := slices.IndexFunc(losers, func(loser *member) bool { return loser.Cause.Contest != nil && loser.Cause.Kind == constraint.Kind }); at >= 0 {
 		contest = losers[at].Cause.Contest
 	} else if r := slices.Index(m.resources, constraint.Resource); r >= 0 {

@@ -89,10 +89,10 @@ func (m *model) failExcess(p *solve.Problem) bool {
 		excess, last = smaller, 0
 		var earlier []int
 		for _, tag := range excess.Groups {
-			last = max(last, m.members[tag].Tier)
+			last = max(last, m.turn(m.members[tag]))
 		}
 		for g, group := range p.Groups {
-			if group.Tier < last {
+			if m.turn(m.members[group.Tag]) < last {
 				earlier = append(earlier, g)
 			}
 		}
@@ -101,7 +101,7 @@ func (m *model) failExcess(p *solve.Problem) bool {
 	contest := &Contest{Demand: excess.Demand, Supply: excess.Supply, Nodes: excess.Nodes}
 	var losers []*member
 	for _, tag := range excess.Groups {
-		if x := m.members[tag]; x.Tier == last && x.Verdict == "" && !x.ousted {
+		if x := m.members[tag]; m.turn(x) == last && x.Verdict == "" && !x.ousted {
 			losers = append(losers, x)
 		} else {
 			contest.Winners = append(contest.Winners, x.Workload)

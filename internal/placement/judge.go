@@ -86,10 +86,13 @@ func (m *model) judgeAlone(x *member) {
 }
 
 // withoutOusted returns the problem less the members that have failed. Those
-// whose pods another counts on stay, with as many as they can place.
+// whose pods another counts on stay, with as many as they can place, and with
+// no claim to go first.
 func (m *model) withoutOusted(p *solve.Problem) *solve.Problem {
 	var staying []int
+	var lastTier int
 	for g, group := range p.Groups {
+		lastTier = max(lastTier, group.Tier)
 		if !m.members[group.Tag].ousted {
 			staying = append(staying, g)
 		}
@@ -99,7 +102,7 @@ func (m *model) withoutOusted(p *solve.Problem) *solve.Problem {
 	}
 	return p.Select(p.Supporters(staying...), func(group *solve.Group) {
 		if x := m.members[group.Tag]; x.ousted {
-			group.Optional, group.Spare, group.Wanted = true, 0, min(group.Wanted, m.podsAfterFailing(x))
+			group.Optional, group.Tier, group.Spare, group.Wanted = true, lastTier, 0, min(group.Wanted, m.podsAfterFailing(x))
 		}
 	})
 }

@@ -17,7 +17,7 @@ var (
 
 // hardSeeds give rare cases: DaemonSets that race each other, and affinity
 // terms of which only one tells revisions apart.
-var hardSeeds = []uint64{101476, 102283, 103494, 118288, 121947, 124388, 128146}
+var hardSeeds = []uint64{101476, 102283, 103494, 118288, 121947, 124388, 128146, 402349, 402594, 406695, 408469, 500765}
 
 // TestAgainstSimulator holds every verdict, whether a bound or the search gave
 // it, against all the orders that a plain simulator can play.
@@ -84,7 +84,15 @@ func (s *simulator) compare(r *placement.Result) (faults []string) {
 			expect("that it can fail", false, canFail)
 		case o.Verdict == result.Pending && o.Cause.Contest == nil:
 			expect("that it is always short", true, most < s.wanted(app))
-		case o.Verdict != result.Pending:
+		case o.Verdict == result.Pending:
+			// The rest are judged without a DaemonSet that has failed, so it counts among the losers.
+			expect("that a competitor always loses", true, !slices.ContainsFunc(placements, func(st state) bool {
+				return !slices.ContainsFunc(r.Outcomes, func(other *placement.Outcome) bool {
+					i := slices.Index(r.Outcomes, other)
+					return !whole(st, i) && (other.Cause.Contest == o.Cause.Contest || other.Verdict == result.Pending && s.apps[i].kind == "DaemonSet")
+				})
+			}))
+		default:
 			expect("the verdict", o.Verdict, result.AtRisk)
 		}
 	}

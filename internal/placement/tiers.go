@@ -48,3 +48,12 @@ func (m *model) lowestRival(x *member) int64 {
 	}
 	return lowest
 }
+
+// turn returns the last tier in which a member's pods may still seek a node.
+// A DaemonSet's can be kept waiting by the pods that its rules count.
+func (m *model) turn(x *member) int {
+	if x.daemon() && !x.Resident && len(m.problem.Supporters(x.Tag)) > 1 {
+		return slices.MaxFunc(m.members, func(a, b *member) int { return a.Tier - b.Tier }).Tier
+	}
+	return x.Tier
+}
