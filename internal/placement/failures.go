@@ -164,10 +164,27 @@ func (m *model) failTogether(failed []*solve.Question) {
 	}
 }
 
+// canEvict reports whether a member outranks a resident, and does not need it on the same node.
+func (x *member) canEvict(resident *solve.Group) bool {
+	return resident.Priority < x.Evicts && !slices.ContainsFunc(x.Rules, func(rule *solve.Rule) bool {
+		return rule.Kind == solve.Affinity && rule.Topology.Domains == 0 && rule.Counts(resident.Tag)
+	})
+}
+
+// evict takes a resident out of the way. One whose pods an evictor counts on
+// gives up only its room, since most of them stay.
+func evict(resident *solve.Group, evictors ...*member) {
+	if resident.Spare = 0; slices.ContainsFunc(evictors, func(x *member) bool { return x.countsOn(resident.Tag) }) {
+		resident.Request = make([]int64, len(resident.Request))
+	} else {
+		resident.Classes = nil
+	}
+}
+
 // victims returns the DaemonSets whose pods a member can evict from its nodes.
 func (m *model) victims(x *member) []*member {
 	return where(m.members, func(daemon *member) bool {
-		return daemon.Resident && daemon.Priority < x.Evicts && !x.countsOn(daemon.Tag) &&
+		return daemon.Resident && x.canEvict(daemon.Group) &&
 			slices.ContainsFunc(daemon.Classes, func(class int) bool { return slices.Contains(x.Classes, class) })
 	})
 }
@@ -186,7 +203,7 @@ func (m *model) evictDaemons(losers []*member, groups []int) bool {
 	}
 	p := m.problem.Select(m.problem.Supporters(groups...), func(group *solve.Group) {
 		if slices.Contains(victims, m.members[group.Tag]) {
-			group.Classes = nil
+			evict(group, losers...)
 		}
 	})
 	if report := p.Explore(&m.budget, questions...); !report.Complete {

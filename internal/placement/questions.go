@@ -178,8 +178,8 @@ func (m *model) alone(x *member, pods int64, evicting bool) *solve.Problem {
 		switch group.Tier = 0; {
 		case group.Tag == x.Tag:
 			group.Wanted = pods
-		case group.Resident && evicting && group.Priority < x.Evicts && !x.countsOn(group.Tag):
-			group.Classes, group.Spare = nil, 0
+		case group.Resident && evicting && x.canEvict(group):
+			evict(group, x)
 		default:
 			group.Optional, group.Spare = true, 0
 		}
