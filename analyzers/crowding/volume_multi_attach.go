@@ -21,10 +21,8 @@ func runVolumeMultiAttach(pass *analysis.Pass) {
 	for _, o := range pass.Placement.Outcomes {
 		for _, split := range o.Splits {
 			w, claim := o.Workload, split.Mount
-			diagnostic := analysis.Diagnostic{
-				At:      analysis.Site{Object: w.Object, Path: claim.At},
-				Related: []analysis.Related{{At: analysis.Site{Object: claim.Object, Path: claim.Path.Key("accessModes")}, Text: "attaches to one node at a time"}},
-			}
+			modes := analysis.Related{At: analysis.Site{Object: claim.Object, Path: claim.Path.Key("accessModes")}, Text: "attaches to one node at a time"}
+			diagnostic := analysis.Diagnostic{At: analysis.Site{Object: w.Object, Path: claim.At}, Related: []analysis.Related{modes}}
 			for _, sharer := range split.Sharers {
 				if !sharer.Existing {
 					diagnostic.Subjects = append(diagnostic.Subjects, sharer.Object)
@@ -34,6 +32,7 @@ func runVolumeMultiAttach(pass *analysis.Pass) {
 			ways := []string{"use ReadWriteMany", "give each pod a claim of its own", "hold the pods on one node by pod affinity"}
 			switch {
 			case split.Surge:
+				diagnostic.At.Path = w.Update.Path.Key("type")
 				pods, ways = "an update's old and new pod", []string{"set the strategy's type: Recreate", "set maxSurge: 0"}
 			case len(split.Sharers) > 1:
 				pods = "the pods of " + proof.Names(split.Sharers)

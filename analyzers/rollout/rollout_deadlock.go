@@ -36,6 +36,9 @@ func runDeadlock(pass *analysis.Pass) {
 			diagnostic.Related = slices.Insert(diagnostic.Related, 0, analysis.Related{At: diagnostic.At, Text: "leaves no place for the new pod"})
 			diagnostic.At = analysis.Site{Object: w.Object, Path: w.Update.Path.Key("rollingUpdate", field)}
 		}
+		if w.Controller == workload.Deployment {
+			diagnostic.Related = append(diagnostic.Related, analysis.Related{At: crowding.Replicas(w), Text: "wants " + proof.Count(o.Wanted, "pod")})
+		}
 		pass.Report(diagnostic)
 	}
 }

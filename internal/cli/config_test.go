@@ -133,3 +133,10 @@ func TestInitNeverGuessesNodes(t *testing.T) {
 	report, _ := lintJSON(t, "")
 	equal(t, "verdicts", report.verdicts(), []string{"default/web unknown"})
 }
+
+func TestAnIncompleteInventoryProvesNothing(t *testing.T) {
+	enter(t)
+	write(t, "app.yaml", pod("web", "nodeSelector: {disk: ssd}"))
+	write(t, "nodes.yaml", inventoryWith("{name: a, count: 1}")+"complete: false\n")
+	schedlint("lint app.yaml --nodes nodes.yaml").expect(t, 0, "warning[no-matching-node]", "1 unknown", "not complete")
+}

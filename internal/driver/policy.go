@@ -95,7 +95,7 @@ func PolicyViews(groups []*Group) (views []PolicyView) {
 		}
 		describer, workloads := describers[group.Cluster], map[*manifest.Object][]rego.Workload{}
 		for _, outcome := range group.Pass.Placement.Outcomes {
-			workloads[outcome.Workload.Object] = append(workloads[outcome.Workload.Object], describer.Describe(outcome))
+			workloads[outcome.Workload.Object] = append(workloads[outcome.Workload.Object], describer.Describe(outcome, group.Workload(outcome)))
 		}
 		for _, object := range group.Pass.Objects {
 			views = append(views, PolicyView{group, object, &describer.Cluster, workloads[object]})

@@ -126,15 +126,15 @@ func describePool(alike []*inventory.Pool) *Pool {
 	return pool
 }
 
-// Describe words one workload.
-func (d *Describer) Describe(outcome *placement.Outcome) Workload {
+// Describe words one workload, with the verdicts that reports show.
+func (d *Describer) Describe(outcome *placement.Outcome, shown result.Workload) Workload {
 	w := outcome.Workload
 	described := Workload{
 		Kind: w.Object.Kind, Name: w.Object.Name, Namespace: w.Object.Namespace, Part: w.Part, Controller: w.Controller,
 		Hook: w.Phase != workload.NoHook, Stateful: isStateful(w),
 		Path:     w.SpecPath.String(),
 		Metadata: podMetadata{orEmpty(w.Pod.Labels), orEmpty(w.Pod.Annotations)}, Spec: &w.Pod.Spec,
-		Verdict: outcome.Verdict, Rollout: outcome.Rollout, Replicas: outcome.Wanted,
+		Verdict: shown.Verdict, Rollout: shown.Rollout, Replicas: outcome.Wanted,
 		Pools: append([]string{}, outcome.Pools...), Zones: append([]string{}, outcome.Zones...),
 		Choices: map[string]map[string][]string{},
 	}
