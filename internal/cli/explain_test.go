@@ -23,6 +23,7 @@ type explanation struct {
 	}
 	Workloads []struct {
 		Kind, Name, Verdict string
+		Proved              bool
 		Wanted, Placed      int64
 		Pools               []string
 		Fits                []struct {
@@ -210,7 +211,8 @@ func TestExplainAgreesWithVerdicts(t *testing.T) {
 						pools, room = append(pools, cell.Pool), room+cell.Room
 					}
 				}
-				if w.Verdict == "schedulable" && w.Wanted > 0 {
+				// The counts evict nothing, and a verdict that rests on eviction is not proved.
+				if w.Verdict == "schedulable" && w.Wanted > 0 && w.Proved {
 					equal(t, w.Name+"'s pools", slices.Sorted(slices.Values(pools)), slices.Sorted(slices.Values(w.Pools)))
 					if room < w.Placed || w.Alone != nil && *w.Alone.Pods < w.Placed || w.Beside != nil && *w.Beside.Pods < w.Placed {
 						t.Errorf("%s places %d pods, but its pools take %d, alone %+v, beside others %+v", w.Name, w.Placed, room, w.Alone, w.Beside)

@@ -2,8 +2,8 @@ package driver
 
 import (
 	"encoding/json"
-	"os"
 	"regexp"
+	"slices"
 
 	"github.com/schedlint/schedlint/internal/cache"
 	"github.com/schedlint/schedlint/internal/render"
@@ -85,16 +85,13 @@ func identity(value any) string {
 	return string(encoded)
 }
 
-// do answers a job from the cache, else in a worker. An error completes the
-// sentence "the target …".
-func (d *Driver) do(target render.Target, queries []render.Query) (reply, error) {
+// do answers a job from the cache, else in a worker unless it is harmless. An
+// error completes the sentence "the target …".
+func (d *Driver) do(target render.Target, queries []render.Query) (answer reply, err error) {
 	env := d.plan.Env
 	job := request{Scope: env.Tree.Scope, WorkingFolder: env.WorkingFolder, Remotes: env.Remotes, Target: target, Queries: queries}
-	if d.isHarmless(target) {
-		return new(renderer).answer(job), nil
-	}
 	store := d.cache
-	if target.Path == source.Stdin {
+	if target.Path == source.Stdin || target.Kind == render.Manifests && len(d.texts.Content(target.Path)) <= smallText {
 		store = nil
 	}
 	job.Record = store != nil
@@ -102,27 +99,30 @@ func (d *Driver) do(target render.Target, queries []render.Query) (reply, error)
 	if answer, cached := cache.Get[reply](store, key); cached {
 		return answer, nil
 	}
-	answer, err := d.workers.Call(job)
-	if err == nil {
-		accesses := answer.Accesses
-		answer.Accesses = nil
-		cache.Put(store, key, accesses, answer)
+	if d.isHarmless(target) {
+		answer = new(renderer).answer(job)
+	} else if answer, err = d.workers.Call(job); err != nil {
+		return answer, err
 	}
-	return answer, err
+	accesses := answer.Accesses
+	answer.Accesses = nil
+	cache.Put(store, key, accesses, answer)
+	return answer, nil
 }
+
+// smallText is parsed in less time than a worker takes to start.
+const smallText = 256 << 10
 
 var anchor = regexp.MustCompile(`&[\w-]`)
 
-// isHarmless reports a small plain file with no anchor, which cannot grow as it
-// is read. That takes less time than a worker takes to start.
+// isHarmless reports a plain file of small documents with no anchor, which takes
+// time and memory in proportion to its size.
 func (d *Driver) isHarmless(target render.Target) bool {
-	const small = 256 << 10
 	if target.Kind != render.Manifests {
 		return false
 	}
-	if info, err := os.Stat(target.Path); err == nil && info.Size() > small {
-		return false
-	}
-	text := d.texts.Content(target.Path)
-	return len(text) <= small && !anchor.Match(text)
+	sections, _ := d.texts.Sections(target.Path)
+	return !slices.ContainsFunc(sections, func(section source.Section) bool {
+		return len(section.Text) > smallText || anchor.Match(section.Text)
+	})
 }

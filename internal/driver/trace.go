@@ -2,6 +2,7 @@ package driver
 
 import (
 	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/render/plain"
@@ -19,6 +20,8 @@ type Question struct {
 func (d *Driver) Trace(questions []Question) []source.Location {
 	locations := make([]source.Location, len(questions))
 	var inquiries []*inquiry
+	var inFiles []render.Query
+	objects := make([]*manifest.Object, len(questions))
 	byUnit := map[*Unit]*inquiry{}
 	for i, question := range questions {
 		site := question.Site
@@ -27,7 +30,7 @@ func (d *Driver) Trace(questions []Question) []source.Location {
 		case site.Object == nil:
 			locations[i] = site.Location
 		case !rendered || owner.unit.Target.Kind == render.Manifests:
-			locations[i] = plain.Locate(d.texts, site.Object, site.Path, site.Part)
+			objects[i], inFiles = site.Object, append(inFiles, render.Query{Object: i, Path: site.Path, Part: site.Part})
 		default:
 			if byUnit[owner.unit] == nil {
 				byUnit[owner.unit] = &inquiry{unit: owner.unit, position: map[queryKey]int{}}
@@ -35,6 +38,9 @@ func (d *Driver) Trace(questions []Question) []source.Location {
 			}
 			byUnit[owner.unit].ask(render.Query{Object: owner.index, Path: site.Path, Part: site.Part}, &locations[i])
 		}
+	}
+	for i, location := range plain.Locate(d.texts, objects, inFiles) {
+		locations[inFiles[i].Object] = location
 	}
 	parallel.Each(d.options.Jobs, inquiries, d.settle)
 	return locations

@@ -29,6 +29,12 @@ func Map[In, Out any](jobs int, items []In, f func(In) Out) []Out {
 	return results
 }
 
+// Worthwhile returns the jobs for so many items of some microseconds each.
+func Worthwhile(items int) int {
+	const perGoroutine = 64
+	return min(runtime.GOMAXPROCS(0), 1+items/perGoroutine)
+}
+
 // Each calls f with each item, as Map does.
 func Each[In any](jobs int, items []In, f func(In)) {
 	Map(jobs, items, func(item In) struct{} {

@@ -31,7 +31,6 @@ func (m *model) interest() *layout.Interest {
 	}
 	m.eachOpen(func(x *member) {
 		interest.AddSpec(x.spec())
-		x.terms, x.requests = termsOf(x.spec()), fit.Requests(x.Workload.Pod)
 		for _, request := range x.requests {
 			interest.AddRequest(request)
 		}

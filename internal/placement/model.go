@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/placement/peers"
 	"github.com/schedlint/schedlint/internal/placement/solve"
@@ -83,6 +84,9 @@ func (p *Planner) newModel(set *workload.Set, how reading) *model {
 	for i, mounts := range volumes.Mounts(set) {
 		m.members[i].mounts = mounts
 	}
+	parallel.Each(parallel.Worthwhile(len(m.members)), where(m.members, (*member).open), func(x *member) {
+		x.terms, x.requests = termsOf(x.spec()), fit.Requests(x.Workload.Pod)
+	})
 	m.layout = p.layouts().For(m.interest())
 	m.problem, m.spreads = &solve.Problem{Nodes: m.layout.Nodes}, make(map[spreadIdentity]*spreadRule)
 	m.addRequests()

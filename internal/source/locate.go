@@ -46,15 +46,25 @@ func Fields(node *yaml.Node) []Field {
 }
 
 func lastOfEachKey(fields []Field) []Field {
-	position := make(map[string]int, min(len(fields), 8))
+	const few = 16 // below this, looking is quicker than hashing
+	var position map[string]int
+	if len(fields) > few {
+		position = make(map[string]int, len(fields))
+	}
 	kept := fields[:0]
 	for _, field := range fields {
-		if i, seen := position[field.Key.Value]; seen {
-			kept[i] = field
-			continue
+		i, seen := position[field.Key.Value]
+		if position == nil {
+			i = slices.IndexFunc(kept, func(earlier Field) bool { return earlier.Key.Value == field.Key.Value })
+			seen = i >= 0
+		} else if !seen {
+			position[field.Key.Value] = len(kept)
 		}
-		position[field.Key.Value] = len(kept)
-		kept = append(kept, field)
+		if seen {
+			kept[i] = field
+		} else {
+			kept = append(kept, field)
+		}
 	}
 	return kept
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// Texts reads, splits and parses each file at most once, for callers that come
+// Texts reads and splits each file at most once, for callers that come
 // back to the same files many times. It is safe for concurrent use.
 type Texts struct {
 	tree  *Tree
@@ -18,11 +18,6 @@ type text struct {
 	content  func() ([]byte, error)
 	lines    func() [][]byte
 	sections func() []Section
-	// parsed is the last section that was parsed. Keeping all would cost a
-	// hundred times the file's size, and callers come in file order.
-	parsedMutex sync.Mutex
-	parsedIndex int
-	parsed      Document
 }
 
 // NewTexts returns the texts of a tree's files, and of Stdin.
@@ -85,20 +80,14 @@ func (t *Texts) SectionAt(path string, line int) Section {
 	return Section{}
 }
 
-// DocumentAt returns the document that holds a line.
-func (t *Texts) DocumentAt(path string, line int) (document Document, err error) {
+// DocumentAt parses the document that holds a line.
+func (t *Texts) DocumentAt(path string, line int) (Document, error) {
 	file := t.file(path)
 	index := sectionIndex(file.sections(), line)
 	if index < 0 {
 		return Document{}, Errorf(Span{File: path, Line: line}, "there is no document here")
 	}
-	file.parsedMutex.Lock()
-	defer file.parsedMutex.Unlock()
-	if file.parsed.Root == nil || file.parsedIndex != index {
-		file.parsedIndex = index
-		file.parsed, err = file.sections()[index].Parse(path, t.tree.Limits)
-	}
-	return file.parsed, err
+	return file.sections()[index].Parse(path, t.tree.Limits)
 }
 
 func sectionIndex(sections []Section, line int) int {

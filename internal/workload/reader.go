@@ -1,13 +1,11 @@
 package workload
 
 import (
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -59,34 +57,14 @@ func (r *Reader) Read(objects []*manifest.Object) *Set {
 
 // decodeAll returns an entry for each object that bears on scheduling.
 func (r *Reader) decodeAll(objects []*manifest.Object, existing bool) []*entry {
-	entries := make([]*entry, len(objects))
-	inParallel(len(objects), func(i int) { entries[i] = r.decode(objects[i], existing) })
+	entries := parallel.Map(parallel.Worthwhile(len(objects)), objects, func(object *manifest.Object) *entry { return r.decode(object, existing) })
 	return slices.DeleteFunc(entries, func(e *entry) bool { return e == nil })
 }
 
 func (r *Reader) finishAll(entries []*entry, cluster *facts) {
-	inParallel(len(entries), func(i int) {
-		for _, d := range entries[i].drafts {
+	parallel.Each(parallel.Worthwhile(len(entries)), entries, func(e *entry) {
+		for _, d := range e.drafts {
 			d.finish(cluster)
 		}
 	})
-}
-
-// batch is how many objects are worth a goroutine's while.
-const batch = 64
-
-// inParallel calls do for each index below count.
-func inParallel(count int, do func(int)) {
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-			do(i)
-		}
-	}
-	var group sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, count/batch) {
-		group.Go(work)
-	}
-	work()
-	group.Wait()
 }

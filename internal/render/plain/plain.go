@@ -29,13 +29,7 @@ func Render(env render.Env, target render.Target) (rendering render.Rendering) {
 	}
 	rendering.Skipped = slices.Compact(rendering.Skipped)
 	objects := rendering.Objects
-	rendering.Trace = func(queries []render.Query) []source.Location {
-		locations := make([]source.Location, len(queries))
-		for i, query := range queries {
-			locations[i] = Locate(texts, objects[query.Object], query.Path, query.Part)
-		}
-		return locations
-	}
+	rendering.Trace = func(queries []render.Query) []source.Location { return Locate(texts, objects, queries) }
 	return rendering
 }
 
@@ -68,14 +62,3 @@ func readSection(target render.Target, section source.Section, limits source.Lim
 }
 
 const notKubernetes = "not a Kubernetes object"
-
-// Locate returns where a field is written, for an object that was decoded
-// straight from its file.
-func Locate(texts *source.Texts, object *manifest.Object, path source.Path, part source.Part) source.Location {
-	origin := object.Origin
-	document, err := texts.DocumentAt(origin.File, origin.Line)
-	if err != nil || document.Root == nil {
-		return source.Location{Span: source.Span{File: origin.File, Line: origin.Line}, Approximate: true}
-	}
-	return source.Location{Span: document.Locate(origin.Within.Join(path), part)}
-}
