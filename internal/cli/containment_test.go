@@ -149,3 +149,14 @@ deny contains {"msg": json.marshal(input), "path": "stringData.pin"}
 		t.Errorf("the secret shows after:\n%s", before[max(0, len(before)-400):])
 	}
 }
+
+func TestAnExtremeQuantityIsNoPass(t *testing.T) {
+	enter(t)
+	write(t, "nodes.yaml", inventoryWith(`{name: a, count: 1, allocatable: {cpu: "4"}}`))
+	for _, amount := range []string{"1e-999999999", "1e999999999", "1e19"} {
+		write(t, "app.yaml", pod("good", "")+"---\n"+pod("odd", `initContainers: [{name: a, image: a, resources: {requests: {cpu: "`+amount+`"}}}]`))
+		report, ran := lintJSON(t, "app.yaml --nodes nodes.yaml")
+		ran.expect(t, 2, "app.yaml:13:", "outside the range")
+		equal(t, amount, report.verdicts(), []string{"default/good schedulable", "default/odd unknown"})
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/validate"
 )
 
 // Account returns the part of a result that says what was rendered and what
@@ -30,6 +31,7 @@ func (d *Driver) conclude(deployments []*Deployment, groups []*Group, rules []ru
 	for _, rule := range rules {
 		outcome.Rules = append(outcome.Rules, rule.Rule())
 	}
+	failures = append(failures, d.outOfRange(outcome, groups)...)
 	findings = append(findings, failures...)
 	if len(outcome.Workloads) == 0 && len(failures) == 0 && !slices.ContainsFunc(findings, func(f finding) bool { return f.Level == result.Error }) {
 		var first source.Span
@@ -87,6 +89,25 @@ func (d *Driver) failuresOf(account *result.Result, unit *Unit) (failures []find
 		span := problem.Span
 		span.File = d.fileFor(cmp.Or(span.File, unit.Target.Path))
 		failures = append(failures, d.unchecked(account, rule, span, problem.Message))
+	}
+	return failures
+}
+
+// outOfRange makes a failure of each quantity that could not be computed with.
+func (d *Driver) outOfRange(account *result.Result, groups []*Group) []finding {
+	var reports []report
+	for _, group := range groups {
+		for _, faulty := range group.Pass.Set.Faulty {
+			for _, fault := range faulty.Faults {
+				if fault.Class == validate.OutOfRange {
+					reports = append(reports, report{Diagnostic: analysis.OfFault(faulty.Object, fault), rule: run.RenderFailed.ID, group: group})
+				}
+			}
+		}
+	}
+	failures := d.locate(reports)
+	for i := range failures {
+		failures[i].Level, failures[i].Unchecked, account.Unchecked = result.Error, true, true
 	}
 	return failures
 }

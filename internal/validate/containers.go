@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	resourcehelper "k8s.io/component-helpers/resource"
 
+	"github.com/schedlint/schedlint/internal/quantity"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/suggest"
 )
@@ -184,19 +185,17 @@ func (c checker) resourceName(at source.Path, name corev1.ResourceName) bool {
 	return false
 }
 
-func (c checker) quantity(at source.Path, name corev1.ResourceName, quantity resource.Quantity) {
+func (c checker) quantity(at source.Path, name corev1.ResourceName, amount resource.Quantity) {
 	switch {
-	case quantity.Sign() < 0:
-		c.invalid(at, "is %s; it cannot be negative", &quantity)
-	case IsExtended(name) && quantity.Value() <= resource.MaxMilliValue && quantity.MilliValue()%1000 != 0:
-		c.invalid(at, "is %s; an extended resource comes in whole numbers", &quantity)
+	case amount.Sign() < 0:
+		c.invalid(at, "is %s; it cannot be negative", &amount)
+	case IsExtended(name) && amount.Value() <= resource.MaxMilliValue && amount.MilliValue()%1000 != 0:
+		c.invalid(at, "is %s; an extended resource comes in whole numbers", &amount)
 	case isHugePages(name):
-		size, text := resource.Quantity{}, strings.TrimPrefix(string(name), corev1.ResourceHugePagesPrefix)
-		if !isExtreme(text) {
-			size, _ = resource.ParseQuantity(text) // zero if it is no size
-		}
-		if size.Value() <= 0 || quantity.Value()%size.Value() != 0 {
-			c.invalid(at, "is %s, which is no whole number of pages of %s", &quantity, text)
+		text := strings.TrimPrefix(string(name), corev1.ResourceHugePagesPrefix)
+		size, _ := quantity.Parse(text) // zero if it is no size
+		if size.Value() <= 0 || amount.Value()%size.Value() != 0 {
+			c.invalid(at, "is %s, which is no whole number of pages of %s", &amount, text)
 		}
 	}
 }

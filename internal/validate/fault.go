@@ -45,6 +45,8 @@ const (
 	UnknownField
 	// Dropped is a field that this Kubernetes version silently drops.
 	Dropped
+	// OutOfRange is a quantity too extreme to compute with, which is left unchecked.
+	OutOfRange
 	// PodRefused is an accepted object whose pods admission refuses.
 	PodRefused
 	// Conflict is a nodeSelector that contradicts the RuntimeClass's, for which
