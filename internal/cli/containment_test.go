@@ -42,7 +42,11 @@ func TestTraps(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			enter(t)
-			write(t, ".schedlint.yaml", "limits: {time: 2s, memory: 256Mi, fileSize: 1Mi}")
+			limits := "memory: 256Mi, fileSize: 1Mi"
+			if trap.want == "(limits.time)" { // elsewhere a slow machine must not reach it first
+				limits += ", time: 1s"
+			}
+			write(t, ".schedlint.yaml", "limits: {"+limits+"}")
 			write(t, "good.yaml", pod("good", ""))
 			for file, text := range trap.files {
 				write(t, "trap/"+file, text)
@@ -157,6 +161,6 @@ func TestAnExtremeQuantityIsNoPass(t *testing.T) {
 		write(t, "app.yaml", pod("good", "")+"---\n"+pod("odd", `initContainers: [{name: a, image: a, resources: {requests: {cpu: "`+amount+`"}}}]`))
 		report, ran := lintJSON(t, "app.yaml --nodes nodes.yaml")
 		ran.expect(t, 2, "app.yaml:13:", "outside the range")
-		equal(t, amount, report.verdicts(), []string{"default/good schedulable", "default/odd unknown"})
+		equal(t, amount, report.verdicts(), []string{"nodes default/good schedulable", "nodes default/odd unknown"})
 	}
 }

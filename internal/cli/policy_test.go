@@ -9,7 +9,7 @@ func enterWithPolicy(t *testing.T, policy string) {
 	enter(t)
 	write(t, "app.yaml", pod("web", "nodeSelector: {disk: ssd}"))
 	write(t, "nodes.yaml", inventoryWith("{name: fast, count: 2, zones: [a, b], labels: {disk: ssd, type: [spot, fixed]}}, {name: slow, count: 1}"))
-	write(t, ".schedlint.yaml", "nodes: nodes.yaml\npolicies: [policy]\ndata: [data]\nlimits: {time: 3s, memory: 256Mi}\n")
+	write(t, ".schedlint.yaml", "nodes: nodes.yaml\npolicies: [policy]\ndata: [data]\nlimits: {memory: 256Mi}\n")
 	write(t, "data/teams.yaml", "owners: {web: shop}")
 	write(t, "policy/p.rego", policy)
 }
