@@ -29,79 +29,79 @@ linters:
       rules:
         # Imports point one way. Each rule names a layer, and the layers below, which may not import it.
         result:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/result
             - pkg: github.com/schedlint/schedlint/internal/manifest
         config:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/config
         render:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/render
         inventory:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/inventory
         validate:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/validate
         selector:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/selector
         workload:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/workload
         fit:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/fit
         placement:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/placement
         analysis:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/analysis
         analyzers:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/analyzers
             - pkg: github.com/schedlint/schedlint/policies
         rego:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis}/**", "**/{analyzers,policies}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis}/**", "**/{analyzers,policies}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/rego
             - pkg: github.com/schedlint/schedlint/internal/suppress
             - pkg: github.com/schedlint/schedlint/internal/worker
             - pkg: github.com/schedlint/schedlint/internal/cache
         plan:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache}/**", "**/{analyzers,policies}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache}/**", "**/{analyzers,policies}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/plan
             - pkg: github.com/schedlint/schedlint/internal/scaffold
         driver:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache,plan,scaffold}/**", "**/{analyzers,policies}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache,plan,scaffold}/**", "**/{analyzers,policies}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/driver
         deps:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache,plan,scaffold,driver}/**", "**/{analyzers,policies}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache,plan,scaffold,driver}/**", "**/{analyzers,policies}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/deps
             - pkg: github.com/schedlint/schedlint/internal/fix
         report:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache,plan,scaffold,driver,deps,fix}/**", "**/{analyzers,policies}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache,plan,scaffold,driver,deps,fix}/**", "**/{analyzers,policies}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/report
             - pkg: github.com/schedlint/schedlint/internal/explain
         cli:
-          files: ["**/internal/{source,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache,plan,scaffold,driver,deps,fix,report,explain}/**", "**/{analyzers,policies}/**", "!$test"]
+          files: ["**/internal/{source,untyped,lazy,suggest,words,parallel,atomicfile,quantity,result,manifest,config,render,inventory,validate,selector,workload,fit,placement,analysis,rego,suppress,worker,cache,plan,scaffold,driver,deps,fix,report,explain}/**", "**/{analyzers,policies}/**", "!$test"]
           deny:
             - pkg: github.com/schedlint/schedlint/internal/cli
         # Each engine stays behind one package.

@@ -109,10 +109,7 @@ func (t *downloadTally) add(download deps.Download) {
 }
 
 func (t *downloadTally) complain(at source.Span, message string) {
-	if at.File != "" {
-		at.File = t.scope.Display(at.File)
-	}
-	fmt.Fprintln(t.stderr, "schedlint:", report.Sanitize(source.Errorf(at, "%s", message).Error()))
+	fmt.Fprintln(t.stderr, "schedlint:", atPlace(t.scope, at, message))
 }
 
 func (t *downloadTally) sum(stdout io.Writer, problems []render.Problem) {

@@ -64,7 +64,7 @@ func (f *nodesFlags) run(command *cobra.Command, files []string) (err error) {
 		snapshot = loadInventory(setting, []string{f.against}, inventory.Options{ClosedWorld: f.closedWorld || declared != nil && declared.ClosedWorld})
 	}
 	for _, fault := range setting.Faults {
-		fmt.Fprintln(command.ErrOrStderr(), "schedlint:", atPlace(setting, fault.Span, fault.Message))
+		fmt.Fprintln(command.ErrOrStderr(), "schedlint:", atPlace(setting.Env.Tree.Scope, fault.Span, fault.Message))
 	}
 	switch {
 	case len(setting.Faults) > 0:
@@ -100,16 +100,11 @@ func reportDrift(out io.Writer, setting *plan.Plan, declared, snapshot *inventor
 	}
 	drifts := drift.Compare(declared, snapshot)
 	for _, each := range drifts {
-		fmt.Fprintln(out, atPlace(setting, each.Span, each.Message))
+		fmt.Fprintln(out, atPlace(setting.Env.Tree.Scope, each.Span, each.Message))
 	}
 	_, err := fmt.Fprintf(out, "Compared %s with %s: %s.\n", report.Sanitize(declared.Name), words.Count(nodes, "node"), words.Count(len(drifts), "difference"))
 	if err == nil && len(drifts) > 0 {
 		return exitFindings
 	}
 	return err
-}
-
-func atPlace(setting *plan.Plan, span source.Span, message string) string {
-	span.File = setting.Env.Tree.Display(span.File)
-	return report.Sanitize((&source.Error{Span: span, Message: message}).Error())
 }

@@ -78,3 +78,9 @@ func sayWhatFailed(stderr io.Writer, run *result.Result) {
 		}
 	}
 }
+
+// atPlace spells a message as "file:line: message", safe for a terminal.
+func atPlace(scope source.Scope, span source.Span, message string) string {
+	span.File = scope.Display(span.File)
+	return report.Sanitize((&source.Error{Span: span, Message: message}).Error())
+}

@@ -71,7 +71,7 @@ func (d *Driver) contributes(file string, unit *Unit) bool {
 		return true
 	}
 	for folder := filepath.Dir(file); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if d.plan.Env.Tree.Stat(filepath.Join(folder, "Chart.yaml")) == source.File {
+		if d.plan.Env.Tree.Stat(filepath.Join(folder, render.ChartFile)) == source.File {
 			return false
 		}
 	}

@@ -1,10 +1,9 @@
 package driver
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/schedlint/schedlint/internal/lazy"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -12,10 +11,8 @@ import (
 const longestExcerpt = 400
 
 var (
-	secretLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)passw|secret|token|credential|(api|private|access|license)[-_]?key|ENC\[|\benv"?:|://[^/\s]*@`)
-	})
-	secretDocument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bkind"?:\s*["']?Secret\b`) })
+	secretLine     = lazy.Regexp(`(?i)passw|secret|token|credential|(api|private|access|license)[-_]?key|ENC\[|\benv"?:|://[^/\s]*@`)
+	secretDocument = lazy.Regexp(`\bkind"?:\s*["']?Secret\b`)
 )
 
 // Excerpt returns the line of a span, or "" where it may hold a secret.

@@ -118,7 +118,7 @@ func (d *Driver) entryPoint(target render.Target) source.Span {
 
 // fileFor returns path itself or, for a chart's or kustomization's folder, its main file.
 func (d *Driver) fileFor(path string) string {
-	for _, name := range []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"} {
+	for _, name := range append([]string{render.ChartFile}, render.KustomizationFiles...) {
 		if file := filepath.Join(path, name); d.plan.Env.Tree.Stat(file) == source.File {
 			return file
 		}

@@ -16,6 +16,9 @@ const (
 	GitOps Kind = "gitops"
 )
 
+// ChartFile is the name that makes a folder a chart.
+const ChartFile = "Chart.yaml"
+
 // KustomizationFiles are the names that make a folder a kustomization.
 var KustomizationFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 

@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/schedlint/schedlint/internal/lazy"
 )
 
 // Sanitize makes users' text safe to print on one line of a terminal or a CI
@@ -71,7 +71,7 @@ func completesCommand(before string, r rune) bool {
 
 // markup matches what opens a link or an HTML tag, with the backslashes that
 // would cancel an escape.
-var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\\*)([\[\]]|<[A-Za-z/!?])`) })
+var markup = lazy.Regexp(`(\\*)([\[\]]|<[A-Za-z/!?])`)
 
 // defuseMarkup is for text that is plain by its format's rules, bar links, but
 // that a viewer may still render as Markdown.

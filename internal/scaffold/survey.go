@@ -87,10 +87,9 @@ func look(tree *source.Tree, target render.Target) (holds contents) {
 }
 
 func lookAtChart(tree *source.Tree, folder string) (holds contents) {
-	documents, _ := tree.ReadYAML(filepath.Join(folder, "Chart.yaml"))
+	documents, _ := tree.ReadYAML(filepath.Join(folder, render.ChartFile))
 	for _, document := range documents {
-		field, _ := document.Find(source.Keys("type"))
-		holds.library = field.Value.Value == "library"
+		holds.library = source.TextAt(document.Root, "type") == "library"
 	}
 	entries, _ := tree.ReadDir(folder)
 	for _, entry := range entries {

@@ -84,6 +84,28 @@ func (d Document) Find(path Path) (field Field, steps int) {
 	return field, steps
 }
 
+// Has reports whether the whole of path exists.
+func (d Document) Has(path Path) bool {
+	_, steps := d.Find(path)
+	return steps == len(path)
+}
+
+// NodeAt returns the node under these keys, or nil.
+func NodeAt(root *yaml.Node, keys ...string) *yaml.Node {
+	if field, steps := (Document{Root: root}).Find(Keys(keys...)); steps == len(keys) {
+		return field.Value
+	}
+	return nil
+}
+
+// TextAt returns the scalar under these keys, or "" if it is absent or null.
+func TextAt(root *yaml.Node, keys ...string) string {
+	if node := NodeAt(root, keys...); node != nil && node.Tag != "!!null" {
+		return node.Value
+	}
+	return ""
+}
+
 func child(node *yaml.Node, step Step) (Field, bool) {
 	if step.IsIndex {
 		if node.Kind != yaml.SequenceNode || step.Index >= len(node.Content) {
@@ -106,12 +128,12 @@ func (d Document) Locate(path Path, part Part) Span {
 	if steps < len(path) {
 		part = Key
 	}
-	return d.FieldSpan(field, part)
+	return d.fieldSpan(field, part)
 }
 
-// FieldSpan returns the span of a field's key or value. A map, a list and an
+// fieldSpan returns the span of a field's key or value. A map, a list and an
 // empty value have no one-line span of their own, and give their key's.
-func (d Document) FieldSpan(field Field, part Part) Span {
+func (d Document) fieldSpan(field Field, part Part) Span {
 	written := field.Value.Kind == yaml.ScalarNode && (field.Value.Value != "" || field.Value.Style != 0)
 	if field.Key != nil && (part == Key || !written) {
 		return d.Span(field.Key)

@@ -44,6 +44,14 @@ func (p Path) HasPrefix(prefix Path) bool {
 	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
 }
 
+// SharedSteps returns how far two paths, of fields or of folders, run together.
+func SharedSteps[S comparable](a, b []S) (steps int) {
+	for steps < min(len(a), len(b)) && a[steps] == b[steps] {
+		steps++
+	}
+	return steps
+}
+
 // String spells the path as spec.tolerations[0].key, and a key that holds
 // punctuation as nodeSelector["kubernetes.io/os"]. ParsePath reads it back.
 func (p Path) String() string {

@@ -99,7 +99,7 @@ func (d Document) wrongValue(field Field, problem string) error {
 	if field.Key != nil {
 		problem = field.Key.Value + ": " + problem
 	}
-	return &Error{Span: d.FieldSpan(field, Value), Message: problem}
+	return &Error{Span: d.fieldSpan(field, Value), Message: problem}
 }
 
 func keysOf(structure reflect.Type) map[string]reflect.Type {

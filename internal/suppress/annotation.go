@@ -6,6 +6,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 const annotationKey = "schedlint/ignore"
@@ -42,13 +43,5 @@ func valueAt(object *manifest.Object, path source.Path) any {
 	if json.Unmarshal(object.JSON, &value) != nil {
 		return nil
 	}
-	for _, step := range path {
-		if items, _ := value.([]any); step.IsIndex && step.Index < len(items) {
-			value = items[step.Index]
-		} else {
-			fields, _ := value.(map[string]any)
-			value = fields[step.Key]
-		}
-	}
-	return value
+	return untyped.At(value, path)
 }

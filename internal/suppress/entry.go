@@ -4,11 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/schedlint/schedlint/internal/lazy"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -29,7 +28,7 @@ type Entry struct {
 	Digest string `yaml:"digest,omitempty"`
 }
 
-var archiveVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-v?\d+\.\d+\.\d+[^/]*\.tgz$`) })
+var archiveVersion = lazy.Regexp(`-v?\d+\.\d+\.\d+[^/]*\.tgz$`)
 
 // TargetName spells a target as a baseline does: a chart archive loses its version.
 func TargetName(name string) string { return archiveVersion().ReplaceAllString(name, ".tgz") }

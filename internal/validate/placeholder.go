@@ -2,9 +2,8 @@ package validate
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 
+	"github.com/schedlint/schedlint/internal/lazy"
 	"github.com/schedlint/schedlint/internal/source"
 )
 
@@ -33,9 +32,7 @@ const Encrypted = "(encrypted)"
 
 // variable matches ${VAR} in all of Flux's forms, envsubst's $VAR, Kustomize's
 // $(VAR), a quoted {{ template }}, and the Argo CD Vault plugin's <path:…>.
-var variable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_]{2}\w*|\{\{.*\}\}|<path:[^>]+>`)
-})
+var variable = lazy.Regexp(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_]{2}\w*|\{\{.*\}\}|<path:[^>]+>`)
 
 func placeholderText(text []byte) (string, bool) {
 	switch {

@@ -12,8 +12,6 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-const chartFile = "Chart.yaml"
-
 // Search returns the targets at an absolute path, and what was passed over,
 // both in path order. A chart, a kustomization or a file is its own target; any
 // other folder is searched. Only Kind, Path and Found are set.
@@ -48,7 +46,7 @@ func Search(tree *source.Tree, path string) (targets []render.Target, skipped []
 
 func fileTarget(tree *source.Tree, path string) render.Target {
 	switch name := filepath.Base(path); {
-	case name == chartFile:
+	case name == render.ChartFile:
 		return render.Target{Kind: render.Helm, Path: filepath.Dir(path)}
 	case isArchive(name):
 		return render.Target{Kind: render.Helm, Path: path}
@@ -71,4 +69,13 @@ func kindOfFile(name string) render.Kind {
 		return render.Helm
 	}
 	return ""
+}
+
+// holdsChart reports whether an archive has a Chart.yaml in a top folder. In one
+// from helm package, that is the first entry.
+func holdsChart(tree *source.Tree, archive string) bool {
+	for range render.PackedFiles(tree, archive, render.ChartFile) {
+		return true
+	}
+	return false
 }

@@ -44,10 +44,10 @@ func readKustomization(tree *source.Tree, file string) *kustomization {
 		return &kustomization{template: err != nil && (bytes.Contains(data, []byte("{{")) || bytes.Contains(data, []byte("{%")))}
 	}
 	root := documents[0].Root
-	if strings.HasPrefix(textAt(root, "apiVersion"), "kustomize.toolkit.fluxcd.io/") {
+	if strings.HasPrefix(source.TextAt(root, "apiVersion"), "kustomize.toolkit.fluxcd.io/") {
 		return nil
 	}
-	found := &kustomization{component: textAt(root, "kind") == "Component"}
+	found := &kustomization{component: source.TextAt(root, "kind") == "Component"}
 	for _, path := range namedPaths(root) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(filepath.Dir(file), path)
@@ -71,10 +71,10 @@ func namedPaths(root *yaml.Node) (paths []string) {
 			}
 		}
 	}
-	home := cmp.Or(textAt(root, "helmGlobals.chartHome"), "charts")
+	home := cmp.Or(source.TextAt(root, "helmGlobals", "chartHome"), "charts")
 	for _, chart := range nodesAt(root, "helmCharts") {
-		name := textAt(chart, "name")
-		paths = append(paths, filepath.Join(home, name), filepath.Join(home, name+"-"+textAt(chart, "version"), name))
+		name := source.TextAt(chart, "name")
+		paths = append(paths, filepath.Join(home, name), filepath.Join(home, name+"-"+source.TextAt(chart, "version"), name))
 	}
 	return paths
 }
@@ -91,17 +91,10 @@ func nodesAt(node *yaml.Node, path string) (found []*yaml.Node) {
 		return []*yaml.Node{node}
 	}
 	key, rest, _ := strings.Cut(path, ".")
-	if field, steps := (source.Document{Root: node}).Find(source.Keys(key)); steps == 1 {
-		return nodesAt(field.Value, rest)
+	if below := source.NodeAt(node, key); below != nil {
+		return nodesAt(below, rest)
 	}
 	return nil
-}
-
-func textAt(node *yaml.Node, path string) string {
-	if found := nodesAt(node, path); len(found) > 0 {
-		return found[0].Value
-	}
-	return ""
 }
 
 // kustomization returns the one in a folder, which may lie outside the search.

@@ -60,7 +60,7 @@ func (s *search) walk(folder place, ignored ignores) {
 	if kind != "" {
 		s.candidates = append(s.candidates, candidate{folder, kind})
 	}
-	if holds(entries, chartFile) {
+	if holds(entries, render.ChartFile) {
 		return
 	}
 	if holds(entries, ignoreFile) {
@@ -114,7 +114,7 @@ func (s *search) kindOfFolder(folder place, entries []source.Entry) render.Kind 
 		found = s.kustomization(folder.real)
 	}
 	switch {
-	case holds(entries, chartFile) && (found == nil || !slices.Contains(found.uses, folder.real)):
+	case holds(entries, render.ChartFile) && (found == nil || !slices.Contains(found.uses, folder.real)):
 		return render.Helm
 	case found != nil:
 		return render.Kustomize

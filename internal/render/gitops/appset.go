@@ -11,6 +11,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 type applicationSetSpec struct {
@@ -81,10 +82,10 @@ func (s appSet) applications(written map[string]any, at source.Path) (made []ren
 		return nil, err
 	}
 	ownAt := source.Keys(generatorKind(written), "template")
-	own, _ := lookup(written, ownAt).(map[string]any)
+	own, _ := untyped.At(written, ownAt).(map[string]any)
 	template := fillGaps(own, s.Template)
 	inTemplate := func(path source.Path, part source.Part) source.Location {
-		if !isEmpty(lookup(own, path)) {
+		if !isEmpty(untyped.At(own, path)) {
 			return s.spec.at(at.Join(ownAt))(path, part)
 		}
 		return s.spec.key("template")(path, part)
@@ -132,7 +133,7 @@ func (s appSet) application(template map[string]any, inTemplate place, given par
 		return rendering, err
 	}
 	// An Application is always in the namespace of its set.
-	change, _ := json.Marshal(override(patch, map[string]any{"metadata": map[string]any{"namespace": s.release.Namespace}}))
+	change, _ := json.Marshal(untyped.Merge(patch, map[string]any{"metadata": map[string]any{"namespace": s.release.Namespace}}))
 	encoded, _ = jsonpatch.MergePatch(encoded, change) // both are maps
 	stream, err := manifest.Decode(s.target.Path, encoded, s.env.Tree.Limits)
 	if err != nil || len(stream.Objects) != 1 || stream.Objects[0].Name == "" {
@@ -142,7 +143,7 @@ func (s appSet) application(template map[string]any, inTemplate place, given par
 	rendering.Trace = func(queries []render.Query) (locations []source.Location) {
 		for _, query := range queries {
 			location := s.spec.key("templatePatch").roughly()
-			if lookup(patch, query.Path) == nil {
+			if untyped.At(patch, query.Path) == nil {
 				location = s.origin(template, inTemplate, given)
 			}
 			locations = append(locations, location(query.Path, query.Part))
@@ -171,12 +172,12 @@ func (s appSet) patchFor(given parameters) (map[string]any, error) {
 func (s appSet) origin(template map[string]any, inTemplate place, given parameters) place {
 	return func(path source.Path, part source.Part) source.Location {
 		location := inTemplate(path, part)
-		text, _ := lookup(template, path).(string)
+		text, _ := untyped.At(template, path).(string)
 		name, isReference := s.referenceIn(text)
 		if !isReference || part == source.Key {
 			return location
 		}
-		from := slices.IndexFunc(given.origins, func(each parameterOrigin) bool { return lookup(each.values, name) != nil })
+		from := slices.IndexFunc(given.origins, func(each parameterOrigin) bool { return untyped.At(each.values, name) != nil })
 		if from < 0 {
 			return location
 		}
@@ -197,16 +198,4 @@ func (s appSet) parse(file, text string) (content any, document source.Document,
 		err = json.Unmarshal(encoded, &content)
 	}
 	return content, documents[0], err
-}
-
-// lookup returns what is at a path of decoded JSON, or nil.
-func lookup(value any, path source.Path) any {
-	for _, step := range path {
-		fields, _ := value.(map[string]any)
-		items, _ := value.([]any)
-		if value = fields[step.Key]; step.IsIndex && step.Index < len(items) {
-			value = items[step.Index]
-		}
-	}
-	return value
 }

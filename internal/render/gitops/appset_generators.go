@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // generator holds the kinds that need nothing but the repository.
@@ -127,7 +128,7 @@ func (s appSet) fromMatrix(generators []map[string]any, at source.Path) (all []p
 					return nil, s.broken(at, "both generators set %s, to different values", name)
 				}
 			}
-			all = append(all, parameters{override(second.values, first.values), slices.Concat(first.origins, second.origins)})
+			all = append(all, parameters{untyped.Merge(second.values, first.values), slices.Concat(first.origins, second.origins)})
 		}
 	}
 	return all, nil
@@ -156,21 +157,7 @@ func (s appSet) fillGenerator(written map[string]any, given parameters, at sourc
 				values[name] = resolved
 			}
 		}
-		return override(filled.(map[string]any), map[string]any{"git": map[string]any{"values": values}}), nil
+		return untyped.Merge(filled.(map[string]any), map[string]any{"git": map[string]any{"values": values}}), nil
 	}
 	return filled.(map[string]any), nil
-}
-
-// override merges two trees, key by key.
-func override(below, above map[string]any) map[string]any {
-	merged := map[string]any{}
-	maps.Copy(merged, below)
-	for key, value := range above {
-		inner, isMap := value.(map[string]any)
-		if other, alsoMap := below[key].(map[string]any); isMap && alsoMap {
-			value = override(other, inner)
-		}
-		merged[key] = value
-	}
-	return merged
 }

@@ -3,15 +3,14 @@ package gitops
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"text/template"
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/schedlint/schedlint/internal/lazy"
 	"github.com/schedlint/schedlint/internal/render/helm"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -60,7 +59,7 @@ func flatten(tree map[string]any) map[string]any {
 	return flat
 }
 
-var tagPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*(.*?)\s*\}\}`) })
+var tagPattern = lazy.Regexp(`\{\{\s*(.*?)\s*\}\}`)
 
 // referenceIn returns the name of the parameter that is the whole of a text.
 func (s appSet) referenceIn(text string) (name source.Path, isReference bool) {

@@ -141,7 +141,7 @@ func (j *job) renderSource(s *argoSource, all []*argoSource) (rendering render.R
 		return rendering, err
 	case s.Kustomize != nil, s.Helm == nil && s.Directory == nil && slices.ContainsFunc(render.KustomizationFiles, holds):
 		return j.renderArgoKustomization(s, folder), nil
-	case s.Helm != nil, s.Directory == nil && holds("Chart.yaml"):
+	case s.Helm != nil, s.Directory == nil && holds(render.ChartFile):
 		return j.renderArgoChart(s, all, folder, root)
 	}
 	return j.renderDirectory(s, folder)

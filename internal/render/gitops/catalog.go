@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
 )
 
 // catalog finds the objects that releases name. One run may hold the folders of
@@ -153,12 +154,5 @@ func score(holds bool) int {
 
 func sharedFolders(a, b string) int {
 	separator := string(filepath.Separator)
-	return sharedPrefix(strings.Split(a, separator), strings.Split(b, separator))
-}
-
-func sharedPrefix[T comparable](a, b []T) (length int) {
-	for length < min(len(a), len(b)) && a[length] == b[length] {
-		length++
-	}
-	return length
+	return source.SharedSteps(strings.Split(a, separator), strings.Split(b, separator))
 }

@@ -97,7 +97,7 @@ func (j *job) withSettings(layers []helm.Layer, settings []setting) ([]helm.Laye
 		}
 		nearest := settings[0]
 		for _, each := range settings {
-			if sharedPrefix(each.path(), path) >= sharedPrefix(nearest.path(), path) {
+			if source.SharedSteps(each.path(), path) >= source.SharedSteps(nearest.path(), path) {
 				nearest = each
 			}
 		}

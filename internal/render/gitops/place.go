@@ -65,7 +65,7 @@ func (j *job) lineOf(inSpec source.Path) source.Span {
 			continue
 		}
 		document, _ := section.Parse(j.target.Path, j.env.Tree.Limits)
-		if document.Root != nil && textAt(document, "kind") == j.release.Kind && textAt(document, "metadata", "name") == j.release.Name {
+		if document.Root != nil && source.TextAt(document.Root, "kind") == j.release.Kind && source.TextAt(document.Root, "metadata", "name") == j.release.Name {
 			spans = append(spans, document.Locate(path, source.Value))
 		}
 	}
@@ -73,13 +73,6 @@ func (j *job) lineOf(inSpec source.Path) source.Span {
 		return spans[0]
 	}
 	return j.placeOf(j.release.Declaration)(path, source.Value).Span
-}
-
-func textAt(document source.Document, keys ...string) string {
-	if field, steps := document.Find(source.Keys(keys...)); steps == len(keys) {
-		return field.Value.Value
-	}
-	return ""
 }
 
 // writtenPath spells a field of our spec types as it is written in the object.
@@ -136,7 +129,7 @@ func (j *job) embeddedAt(outer source.Location) place {
 	if err != nil || file.Root == nil {
 		return unplaced
 	}
-	if textAt(file, "kind") == "" && !slices.Contains(render.KustomizationFiles, filepath.Base(outer.File)) && outer.Line <= file.Root.Line {
+	if source.TextAt(file.Root, "kind") == "" && !slices.Contains(render.KustomizationFiles, filepath.Base(outer.File)) && outer.Line <= file.Root.Line {
 		return placeIn(file) // the whole file is the text
 	}
 	text, _ := file.StringAt(outer.Span)

@@ -6,10 +6,12 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/schedlint/schedlint/internal/lazy"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
-var valuesChain = lazyPattern(`\.Values((?:\.\w+)+)`)
+var valuesChain = lazy.Regexp(`\.Values((?:\.\w+)+)`)
 
 // additionsFor proposes the blank values that might add an absent field: those
 // named like it, and those that a template reads beside its key.
@@ -20,9 +22,9 @@ func (t *tracer) additionsFor(asked *question) (found []*candidate) {
 	}
 	rendering := t.templates[asked.inquiry.object.template]
 	scope := rendering.owner.scope
-	values, _ := lookup(t.actual.values, scope)
+	values := untyped.At(t.actual.values, scope)
 	propose := func(path source.Path) {
-		value, steps := descend(values, path)
+		value, steps := untyped.Descend(values, path)
 		_, underMap := value.(map[string]any)
 		if steps == len(path) && !isBlank(value) || steps < len(path) && !underMap && value != nil {
 			return

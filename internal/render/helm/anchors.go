@@ -3,7 +3,6 @@ package helm
 import (
 	"bytes"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/schedlint/schedlint/internal/lazy"
 )
 
 // edits replace the text of templates.
@@ -21,12 +22,7 @@ type keyAnchor struct{ textSpan }
 
 const anchorPrefix = "zqa"
 
-// lazyPattern compiles an expression when it is first needed, not at start-up.
-func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var keyAtLineStart = lazyPattern(`^[ \t]*(?:\{\{[^{}]*\}\}[ \t]*)?(?:- +)*([A-Za-z][\w./-]*):(?:\s|$|\{\{-|\{\{.*indent)`)
+var keyAtLineStart = lazy.Regexp(`^[ \t]*(?:\{\{[^{}]*\}\}[ \t]*)?(?:- +)*([A-Za-z][\w./-]*):(?:\s|$|\{\{-|\{\{.*indent)`)
 
 // anchored returns base with a YAML anchor before each key that the other
 // templates spell out. An anchor survives include and indent, and adds no line.

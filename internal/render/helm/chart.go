@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	metadataFile     = "Chart.yaml"
+	metadataFile     = render.ChartFile
 	requirementsFile = "requirements.yaml"
 	valuesFile       = "values.yaml"
 	schemaFile       = "values.schema.json"

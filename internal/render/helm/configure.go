@@ -10,6 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // variant is a set of changes to an installation, for one render.
@@ -74,9 +75,9 @@ func (c *configuration) templates() map[string]template {
 func (in *installation) userValues(v variant) map[string]any {
 	merged := map[string]any{}
 	for _, layer := range in.layers {
-		merged = overlay(merged, v.valuesOf(layer))
+		merged = untyped.Merge(merged, v.valuesOf(layer))
 	}
-	return overlay(merged, v.override)
+	return untyped.Merge(merged, v.override)
 }
 
 // configure has Helm settle the dependencies and merge the values.

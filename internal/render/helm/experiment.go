@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // question asks where one scalar, empty collection or key came from, or which
@@ -187,7 +188,7 @@ func (t *tracer) readNudge(asked *question, outcome *trial, from *candidate, fie
 		return true
 	}
 	if present {
-		value, _ := lookup(from.set.Values, from.path)
+		value := untyped.At(from.set.Values, from.path)
 		asked.source, asked.partial = from, !sameScalar(textOf(field.Value), scalarText(nudgedValue(value)))
 	}
 	return present
@@ -215,7 +216,7 @@ func (t *tracer) changing(candidates []*candidate) variant {
 		case c.addition != nil:
 			v.override = with(v.override, c.path, c.addition(id))
 		case c.set != nil:
-			value, _ := lookup(v.valuesOf(c.set), c.path)
+			value := untyped.At(v.valuesOf(c.set), c.path)
 			v.values[c.set] = with(v.valuesOf(c.set), c.path, c.changed(value, id))
 		default:
 			text, edited := v.templates[c.file]

@@ -7,9 +7,11 @@ import (
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/schedlint/schedlint/internal/lazy"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/suggest"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // schedulingKeys are the fields of a pod that charts take from values under the same name.
@@ -71,7 +73,7 @@ func (in *installation) settings() (found []setting) {
 	}
 	// The user may have blanked a default.
 	return slices.DeleteFunc(found, func(s setting) bool {
-		final, _ := lookup(in.actual.values, s.path)
+		final := untyped.At(in.actual.values, s.path)
 		return isBlank(final)
 	})
 }
@@ -96,7 +98,7 @@ func schedulingKeyFor(key string, value any) string {
 // switchedOff reports whether a path is for a component or dependency that is disabled, or absent.
 func (in *installation) switchedOff(path source.Path) bool {
 	for depth := range path {
-		component, _ := lookup(in.actual.values, path[:depth])
+		component := untyped.At(in.actual.values, path[:depth])
 		table, _ := component.(map[string]any)
 		for _, key := range []string{"enabled", "enable", "create", "deploy", "install"} {
 			if table[key] == false || table["disabled"] == true {
@@ -130,8 +132,8 @@ func (in *installation) withoutEffect(settings []setting) []setting {
 	for id, s := range settings {
 		// A list is replaced whole, so the rest of it must come along.
 		if depth := s.listDepth(); depth >= 0 {
-			if _, copied := lookup(override, s.path[:depth]); !copied {
-				list, _ := lookup(in.actual.values, s.path[:depth])
+			if _, copied := untyped.Lookup(override, s.path[:depth]); !copied {
+				list := untyped.At(in.actual.values, s.path[:depth])
 				override = with(override, s.path[:depth], list)
 			}
 		}
@@ -203,7 +205,7 @@ func (in *installation) explainIgnored(s setting) (finding render.IgnoredValue, 
 	return finding, true
 }
 
-var anchorAfterKey = lazyPattern(`^["']?\s*:\s+&`)
+var anchorAfterKey = lazy.Regexp(`^["']?\s*:\s+&`)
 
 // definesAnchor reports whether a value is written under a YAML anchor, so that
 // it may be there only to be used elsewhere.

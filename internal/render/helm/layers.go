@@ -12,6 +12,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // FileLayer reads a values file as Helm's -f does.
@@ -114,7 +115,7 @@ func WithFlags(env render.Env, layers []Layer, options render.HelmOptions) ([]La
 	}
 	merged := map[string]any{}
 	for _, layer := range layers {
-		merged = overlay(merged, layer.Values)
+		merged = untyped.Merge(merged, layer.Values)
 	}
 	// The flags edit what the files gave, down to one item of a list, so they
 	// are applied twice: once for the result, and once to see what they touch.
@@ -183,9 +184,9 @@ func surviving(values, shape map[string]any) map[string]any {
 // untouchedLocator locates what the flags left alone in a list that they edited.
 func untouchedLocator(files []Layer, touched map[string]any) func(source.Path, source.Part) source.Location {
 	return func(path source.Path, part source.Part) source.Location {
-		if value, _ := lookup(touched, path); value == nil {
+		if value := untyped.At(touched, path); value == nil {
 			for _, file := range slices.Backward(files) {
-				if _, present := lookup(file.Values, path); present {
+				if _, present := untyped.Lookup(file.Values, path); present {
 					return file.Locate(path, part)
 				}
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // textSpan is a stretch of bytes in a template.
@@ -112,7 +113,7 @@ func (t *tracer) inString(location source.Location, from *candidate) source.Loca
 	if location.Approximate {
 		return location
 	}
-	value, _ := lookup(from.set.Values, from.path)
+	value := untyped.At(from.set.Values, from.path)
 	text := value.(string)
 	before := text[:from.start]
 	lineStart := strings.LastIndexByte(before, '\n') + 1

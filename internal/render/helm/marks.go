@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/schedlint/schedlint/internal/lazy"
 )
 
 // A mark is a few letters with a number in them, which survive quote, lower and
 // upper. On a number it is a small fraction, which int drops, so that counts and
 // comparisons stay as they were.
 
-var markPattern = lazyPattern(`(?i)zq(\d+)qz`)
+var markPattern = lazy.Regexp(`(?i)zq(\d+)qz`)
 
 const markFraction = 1e-6
 

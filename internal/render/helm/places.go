@@ -10,6 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // home returns the nearest editable line that stands for a whole chart: its
@@ -88,7 +89,7 @@ func locateValue(set *valueSet, path source.Path, part source.Part) (source.Loca
 func (in *installation) placeOf(path source.Path, part source.Part) (place source.Location, whole bool) {
 	best, overridden := -1, false
 	for set, within := range in.setsFor(path) {
-		_, steps := descend(set.Values, within)
+		_, steps := untyped.Descend(set.Values, within)
 		matched := steps + len(path) - len(within)
 		if matched <= best || len(set.Values) == 0 {
 			continue

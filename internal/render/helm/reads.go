@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // A render shows what one configuration uses. What a chart would use with
@@ -39,8 +40,8 @@ func (in *installation) mayBeRead(path source.Path) bool {
 // reads reports whether the templates of reader seem to read a path of this chart's values.
 func (i *instance) reads(reader *instance, path source.Path) bool {
 	key, whole := lastKey(path), "."+path.String()
-	_, declared := lookup(i.defaults.Values, path)
-	deepest, steps := descend(i.defaults.Values, path[:len(path)-1])
+	_, declared := untyped.Lookup(i.defaults.Values, path)
+	deepest, steps := untyped.Descend(i.defaults.Values, path[:len(path)-1])
 	// Where the map that holds the key is handed on whole, a bare .key may mean this one.
 	handedOn := steps > 0 && reader.handsOn(path[steps-1].Key)
 	if handedOn && isBlank(deepest) {
@@ -122,7 +123,7 @@ func (in *installation) placesThatTake(s setting) (places []string) {
 		}
 	}
 	// Those in the same component come first.
-	slices.SortStableFunc(paths, func(a, b source.Path) int { return commonSteps(b, s.path) - commonSteps(a, s.path) })
+	slices.SortStableFunc(paths, func(a, b source.Path) int { return source.SharedSteps(b, s.path) - source.SharedSteps(a, s.path) })
 	for _, path := range paths {
 		if text := path.String(); !slices.Contains(places, text) && !in.switchedOff(path) && in.mayBeRead(path) {
 			if len(places) == most {
@@ -132,11 +133,4 @@ func (in *installation) placesThatTake(s setting) (places []string) {
 		}
 	}
 	return places
-}
-
-func commonSteps(a, b source.Path) (steps int) {
-	for steps < min(len(a), len(b)) && a[steps] == b[steps] {
-		steps++
-	}
-	return steps
 }

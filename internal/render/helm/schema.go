@@ -18,6 +18,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 var compiledSchemas memo[*jsonschema.Schema]
@@ -44,7 +45,7 @@ func (in *installation) checkSchemas(output *render.Output) bool {
 			output.Fail(in.failureIn(owner.chartSource, schemaFile, source.Span{Line: 1}, oneLine("not a valid schema: "+err.Error())), source.Span{})
 			continue
 		}
-		values, _ := lookup(in.actual.values, owner.scope)
+		values := untyped.At(in.actual.values, owner.scope)
 		if invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
 			valid = false
 			output.Problems = append(output.Problems, in.violations(owner, values, invalid)...)
@@ -157,7 +158,7 @@ func pathOfPointer(value any, pointer []string) (path source.Path) {
 			index, _ := strconv.Atoi(token)
 			step = source.Step{Index: index, IsIndex: true}
 		}
-		value, _ = descend(value, source.Path{step})
+		value, _ = untyped.Descend(value, source.Path{step})
 		path = append(path, step)
 	}
 	return path

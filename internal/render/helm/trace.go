@@ -9,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/untyped"
 )
 
 // Tracing is by experiment. One render with an anchor on every key that a
@@ -205,7 +206,7 @@ func (t *tracer) holds(q *inquiry, set *valueSet, path source.Path) bool {
 	if sameKey {
 		return true
 	}
-	value, _ := lookup(set.Values, path)
+	value := untyped.At(set.Values, path)
 	for step, child := range children(value) {
 		if _, steps := (source.Document{Root: q.field.Value}).Find(source.Path{step}); steps == 0 && !step.IsIndex && !isBlank(child) {
 			return false

@@ -18,20 +18,6 @@ type valueSet struct {
 	chart *chartSource
 }
 
-// overlay merges values files as Helm does: maps key by key, the rest whole.
-func overlay(below, above map[string]any) map[string]any {
-	merged := make(map[string]any, len(below)+len(above))
-	maps.Copy(merged, below)
-	for key, value := range above {
-		upper, upperIsMap := value.(map[string]any)
-		if lower, lowerIsMap := merged[key].(map[string]any); upperIsMap && lowerIsMap {
-			value = overlay(lower, upper)
-		}
-		merged[key] = value
-	}
-	return merged
-}
-
 func copyMap(values map[string]any) map[string]any {
 	copied := make(map[string]any, len(values))
 	for key, value := range values {
@@ -52,30 +38,6 @@ func copyValue(value any) any {
 		return copied
 	}
 	return value
-}
-
-// descend follows path as far as it exists, and returns the last value reached
-// with the number of steps that led there.
-func descend(value any, path source.Path) (any, int) {
-	for steps, step := range path {
-		table, _ := value.(map[string]any)
-		list, _ := value.([]any)
-		if next, present := table[step.Key]; present && !step.IsIndex {
-			value = next
-		} else if step.IsIndex && step.Index < len(list) {
-			value = list[step.Index]
-		} else {
-			return value, steps
-		}
-	}
-	return value, len(path)
-}
-
-func lookup(value any, path source.Path) (any, bool) {
-	if found, steps := descend(value, path); steps == len(path) {
-		return found, true
-	}
-	return nil, false
 }
 
 // with returns values with replacement at path, making maps on the way.

@@ -1,13 +1,9 @@
 package kustomize
 
 import (
-	"archive/tar"
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"io"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -148,18 +144,10 @@ func (l *loader) defaultValues(chartPath string, at site) (values helm.Layer, te
 		return values, l.texts.Content(file)
 	}
 	values = helm.Layer{Locate: func(source.Path, source.Part) source.Location { return at.key("name").roughly().locate(source.Value) }}
-	archive, _ := l.env.Tree.ReadFile(chartPath)
-	unzipped, err := gzip.NewReader(bytes.NewReader(archive))
-	if err != nil {
-		return values, nil
-	}
-	files := tar.NewReader(io.LimitReader(unzipped, l.env.Tree.Limits.ChartSize))
-	for header, err := files.Next(); err == nil; header, err = files.Next() {
-		if matches, _ := path.Match("*/values.yaml", header.Name); matches {
-			data, _ := io.ReadAll(files)
-			if k8syaml.Unmarshal(data, &values.Values) == nil {
-				text = data
-			}
+	for packed := range render.PackedFiles(l.env.Tree, chartPath, "values.yaml") {
+		data, _ := io.ReadAll(packed)
+		if k8syaml.Unmarshal(data, &values.Values) == nil {
+			text = data
 		}
 	}
 	return values, text

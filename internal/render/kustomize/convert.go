@@ -29,8 +29,8 @@ type identity struct {
 }
 
 func identityOf(r *resource.Resource) identity {
-	tag := textAt(r.YNode(), tagKey)
-	if generated := textAt(r.YNode(), "metadata", "annotations", tagKey); generated != "" {
+	tag := source.TextAt(r.YNode(), tagKey)
+	if generated := source.TextAt(r.YNode(), "metadata", "annotations", tagKey); generated != "" {
 		tag = generated
 	}
 	number, _ := strconv.Atoi(tag)
@@ -73,8 +73,8 @@ func (l *loader) convert(resources resmap.ResMap, root *layer) (built []builtObj
 func (l *loader) decode(r *resource.Resource, file string) (objects []*manifest.Object, err error) {
 	node := r.YNode()
 	removeKey(node, tagKey)
-	if annotations := nodeAt(node, "metadata", "annotations"); annotations != nil && removeKey(annotations, tagKey) && len(annotations.Content) == 0 {
-		removeKey(nodeAt(node, "metadata"), "annotations")
+	if annotations := source.NodeAt(node, "metadata", "annotations"); annotations != nil && removeKey(annotations, tagKey) && len(annotations.Content) == 0 {
+		removeKey(source.NodeAt(node, "metadata"), "annotations")
 	}
 	if !normalize(node) {
 		// Kustomize's own printer decides what an odd value becomes.

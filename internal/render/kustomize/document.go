@@ -125,11 +125,11 @@ func (l *loader) copyYAML(y *layer, written string, at site) (string, error) {
 func (d *document) objects(visit func(node *yaml.Node, at site) error) error {
 	var open func(node *yaml.Node, at site) error
 	open = func(node *yaml.Node, at site) error {
-		items := nodeAt(node, "items")
+		items := source.NodeAt(node, "items")
 		switch {
 		case node.Kind == yaml.MappingNode && len(node.Content) == 0:
 			return nil
-		case items == nil || !strings.HasSuffix(textAt(node, "kind"), "List"):
+		case items == nil || !strings.HasSuffix(source.TextAt(node, "kind"), "List"):
 			return visit(node, at)
 		}
 		for i, item := range items.Content {
@@ -146,10 +146,10 @@ func (d *document) objects(visit func(node *yaml.Node, at site) error) error {
 // strategic merge patch.
 func checkIdentity(node *yaml.Node, at site) error {
 	switch {
-	case textAt(node, "kind") == "":
+	case source.TextAt(node, "kind") == "":
 		return at.errorf("this document has no kind, so Kustomize refuses it")
-	case textAt(node, "metadata", "name") == "" && !strings.HasSuffix(textAt(node, "kind"), "List"):
-		return at.key("metadata", "name").errorf("this %s has no metadata.name, so Kustomize refuses it", textAt(node, "kind"))
+	case source.TextAt(node, "metadata", "name") == "" && !strings.HasSuffix(source.TextAt(node, "kind"), "List"):
+		return at.key("metadata", "name").errorf("this %s has no metadata.name, so Kustomize refuses it", source.TextAt(node, "kind"))
 	}
 	return nil
 }

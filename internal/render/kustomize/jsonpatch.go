@@ -35,17 +35,17 @@ func (r *replay) applyOperations(target *resource.Resource, patch *document) err
 
 // applyOperation returns, if it fails, the operation's field at fault and why.
 func (r *replay) applyOperation(target *resource.Resource, operation *yaml.Node, at site) (field, cause string) {
-	verb, pointer := textAt(operation, "op"), textAt(operation, "path")
+	verb, pointer := source.TextAt(operation, "op"), source.TextAt(operation, "path")
 	value := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
-	if written := nodeAt(operation, "value"); written != nil {
+	if written := source.NodeAt(operation, "value"); written != nil {
 		value = r.copyMarked(written, at.key("value"))
 	}
 	switch verb {
 	case "add", "replace", "remove", "test":
 	case "move", "copy":
-		from, found := findSlot(target.YNode(), textAt(operation, "from"), false)
+		from, found := findSlot(target.YNode(), source.TextAt(operation, "from"), false)
 		if !found || from.value() == nil {
-			return "from", textAt(operation, "from") + " does not exist"
+			return "from", source.TextAt(operation, "from") + " does not exist"
 		}
 		if value = kyaml.CopyYNode(from.value()); verb == "move" {
 			from.remove()

@@ -165,7 +165,7 @@ func (l *loader) addFoundFile(to *layer, file reference) error {
 	if err != nil {
 		return err
 	}
-	if len(documents) > 0 && !slices.ContainsFunc(documents, func(d *document) bool { return textAt(d.root, "kind") != "" }) {
+	if len(documents) > 0 && !slices.ContainsFunc(documents, func(d *document) bool { return source.TextAt(d.root, "kind") != "" }) {
 		l.output.Skipped = append(l.output.Skipped, render.Skip{File: file.path, Reason: "not a Kubernetes object"})
 		return nil
 	}

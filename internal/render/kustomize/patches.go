@@ -115,7 +115,7 @@ func (l *loader) addMerges(y *layer, entry patchEntry, documents []*document) er
 		if err := d.objects(checkIdentity); err != nil {
 			return err
 		}
-		if l.lacksDefinitions && entry.Target == nil && textAt(d.root, "kind") == "CustomResourceDefinition" {
+		if l.lacksDefinitions && entry.Target == nil && source.TextAt(d.root, "kind") == "CustomResourceDefinition" {
 			continue
 		}
 		l.addPatchStep(y, entry, d, func(r *replay, resources resmap.ResMap) error {
@@ -219,7 +219,7 @@ func qualified(namespace, name string) string {
 
 // noteDeletions records the fields that a strategic merge patch takes away.
 func (r *replay) noteDeletions(from *resource.Resource, node *yaml.Node, path source.Path, at site) {
-	if node.Tag == "!!null" || textAt(node, "$patch") == "delete" {
+	if node.Tag == "!!null" || source.TextAt(node, "$patch") == "delete" {
 		r.removals[from] = append(r.removals[from], removal{path, at.below(path)})
 		return
 	}

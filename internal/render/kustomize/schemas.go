@@ -96,8 +96,8 @@ func (l *loader) parseHoldingSchemas(file string, section *source.Section) (sour
 // slimDown cuts out the schemas of a whole definition in block style. It leaves
 // one that Kustomize might refuse or rewrite.
 func slimDown(root *yaml.Node, section source.Section, digest [sha256.Size]byte) (slim slimDefinition) {
-	versions := nodeAt(root, "spec", "versions")
-	if textAt(root, "kind") != "CustomResourceDefinition" || nodeAt(root, "spec", "names") == nil || versions == nil || !normalize(root) {
+	versions := source.NodeAt(root, "spec", "versions")
+	if source.TextAt(root, "kind") != "CustomResourceDefinition" || source.NodeAt(root, "spec", "names") == nil || versions == nil || !normalize(root) {
 		return slim
 	}
 	text, lines, copied := section.Text, lineOffsets(section.Text), 0

@@ -3,8 +3,6 @@ package kustomize
 import (
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -84,19 +82,4 @@ func (s site) locate(part source.Part) source.Location {
 
 func (s site) errorf(format string, args ...any) error {
 	return source.Errorf(s.locate(source.Value).Span, format, args...)
-}
-
-// nodeAt returns the node under these keys, or nil.
-func nodeAt(root *yaml.Node, keys ...string) *yaml.Node {
-	if field, steps := (source.Document{Root: root}).Find(source.Keys(keys...)); steps == len(keys) {
-		return field.Value
-	}
-	return nil
-}
-
-func textAt(root *yaml.Node, keys ...string) string {
-	if node := nodeAt(root, keys...); node != nil && node.Tag != "!!null" {
-		return node.Value
-	}
-	return ""
 }

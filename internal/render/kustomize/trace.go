@@ -117,7 +117,7 @@ func (p pair) trace(path source.Path, part source.Part) site {
 func (p pair) chooserOfNodes(spec source.Path) (site, bool) {
 	for _, each := range slices.Backward(p.merges[p.twin]) {
 		for _, field := range []source.Path{spec.Key("nodeSelector"), spec.Key("affinity", "nodeAffinity")} {
-			if _, steps := each.patch.Find(field); steps == len(field) {
+			if each.patch.Has(field) {
 				return each.at, true
 			}
 		}

@@ -26,32 +26,36 @@ var builtInVersions = []string{"v1", "apps/v1", "batch/v1"}
 // isPatch reports a workload that lacks what every whole one has: a container
 // and, for the kinds of apps/v1, a selector.
 func isPatch(document source.Document) bool {
-	podSpec, isWorkload := podSpecPaths[textAt(document, "kind")]
-	version := textAt(document, "apiVersion")
+	podSpec, isWorkload := podSpecPaths[source.TextAt(document.Root, "kind")]
+	version := source.TextAt(document.Root, "apiVersion")
 	if !isWorkload || !slices.Contains(builtInVersions, version) {
 		return false
 	}
-	return !has(document, podSpec.Key("containers").Index(0).Key("image")) ||
-		version == "apps/v1" && !has(document, source.Keys("spec", "selector"))
+	return !hasImage(document, podSpec) ||
+		version == "apps/v1" && !document.Has(source.Keys("spec", "selector"))
 }
 
 // namesWorkloadKind reports a document that was surely meant as a workload.
 func namesWorkloadKind(document source.Document) bool {
-	podSpec, isWorkload := podSpecPaths[textAt(document, "kind")]
-	return isWorkload && has(document, source.Keys("metadata", "name")) && has(document, podSpec.Key("containers").Index(0).Key("image"))
+	podSpec, isWorkload := podSpecPaths[source.TextAt(document.Root, "kind")]
+	return isWorkload && document.Has(source.Keys("metadata", "name")) && hasImage(document, podSpec)
 }
 
 // lacksOnlyKind reports a document that is a whole built-in workload but for its kind.
 func lacksOnlyKind(document source.Document) bool {
-	if !slices.Contains(builtInVersions, textAt(document, "apiVersion")) || !has(document, source.Keys("metadata", "name")) {
+	if !slices.Contains(builtInVersions, source.TextAt(document.Root, "apiVersion")) || !document.Has(source.Keys("metadata", "name")) {
 		return false
 	}
 	for _, podSpec := range podSpecPaths {
-		if has(document, podSpec.Key("containers").Index(0).Key("image")) {
+		if hasImage(document, podSpec) {
 			return true
 		}
 	}
 	return false
+}
+
+func hasImage(document source.Document, podSpec source.Path) bool {
+	return document.Has(podSpec.Key("containers").Index(0).Key("image"))
 }
 
 func isTemplate(text []byte) bool {
@@ -62,16 +66,4 @@ func isTemplate(text []byte) bool {
 
 func namesObjectType(text []byte) bool {
 	return bytes.Contains(text, []byte("apiVersion")) && bytes.Contains(text, []byte("kind"))
-}
-
-func has(document source.Document, path source.Path) bool {
-	_, steps := document.Find(path)
-	return steps == len(path)
-}
-
-func textAt(document source.Document, key string) string {
-	if field, steps := document.Find(source.Keys(key)); steps == 1 {
-		return field.Value.Value
-	}
-	return ""
 }

@@ -1,0 +1,55 @@
+// Package untyped works on decoded YAML and JSON: trees of maps, lists and
+// scalars. Nothing here changes its arguments.
+package untyped
+
+import (
+	"maps"
+
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// Merge puts one tree on another, as Helm does with values files: maps key by
+// key, the rest whole.
+func Merge(below, above map[string]any) map[string]any {
+	merged := make(map[string]any, len(below)+len(above))
+	maps.Copy(merged, below)
+	for key, value := range above {
+		upper, upperIsMap := value.(map[string]any)
+		if lower, lowerIsMap := merged[key].(map[string]any); upperIsMap && lowerIsMap {
+			value = Merge(lower, upper)
+		}
+		merged[key] = value
+	}
+	return merged
+}
+
+// Descend follows path as far as it exists, and returns the last value reached
+// with the number of steps that led there.
+func Descend(value any, path source.Path) (any, int) {
+	for steps, step := range path {
+		table, _ := value.(map[string]any)
+		list, _ := value.([]any)
+		if next, present := table[step.Key]; present && !step.IsIndex {
+			value = next
+		} else if step.IsIndex && step.Index < len(list) {
+			value = list[step.Index]
+		} else {
+			return value, steps
+		}
+	}
+	return value, len(path)
+}
+
+// Lookup returns the value at path, and whether there is one; it may be null.
+func Lookup(value any, path source.Path) (any, bool) {
+	if found, steps := Descend(value, path); steps == len(path) {
+		return found, true
+	}
+	return nil, false
+}
+
+// At returns the value at path, or nil.
+func At(value any, path source.Path) any {
+	found, _ := Lookup(value, path)
+	return found
+}
