@@ -38,6 +38,7 @@ func (d *Driver) Baseline() suppress.Baseline {
 	return d.baseline
 }
 
+// applyBaseline leaves out the findings that the baseline accepts, and updates it if asked to.
 func (d *Driver) applyBaseline(deployments []*Deployment, rules []rule, findings []finding) (kept []finding, baselined int) {
 	if d.baseline == nil {
 		return findings, 0

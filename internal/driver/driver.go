@@ -1,5 +1,3 @@
-// Package driver turns a plan into a result. It renders the targets, judges
-// what is deployed together, runs the rules, and traces each finding to its line.
 package driver
 
 import (
@@ -56,16 +54,21 @@ func (d *Driver) Close() {
 	d.cache.Trim(cache.MaxSize)
 }
 
-// Lint is the main job.
+// Lint checks the plan. What could not be checked is a finding too, so there is no error.
 func (d *Driver) Lint() *result.Result {
+	// Policies compile while the targets render.
 	compiled := make(chan policySet, 1)
 	go func() { compiled <- d.compilePolicies() }()
 	deployments := d.Render()
 	groups := d.Judge(deployments)
 	policies := <-compiled
+
+	// Rules name objects and fields; only then are the lines sought.
 	known := d.knownRules(policies)
 	rules := d.chooseRules(known)
-	findings := d.locate(append(d.analyze(groups, rules), d.enforce(policies, groups, rules)...))
+	reports := append(d.analyze(groups, rules), d.enforcePolicies(policies, groups, rules)...)
+	findings := d.locate(reports)
+
 	findings, unused, suppressed := d.suppress(deployments, groups, known, rules, findings)
 	findings, baselined := d.applyBaseline(deployments, rules, findings)
 	outcome := d.conclude(deployments, groups, rules, append(findings, unused...))

@@ -2,10 +2,7 @@ package driver
 
 import (
 	"encoding/json"
-	"regexp"
-	"slices"
 
-	"github.com/schedlint/schedlint/internal/cache"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/render/build"
 	"github.com/schedlint/schedlint/internal/source"
@@ -60,7 +57,7 @@ type renderer struct {
 }
 
 func (r *renderer) answer(job request) reply {
-	if target := identity(job.Target); target != r.lastTarget {
+	if target := asJSON(job.Target); target != r.lastTarget {
 		*r = renderer{lastTarget: target, tree: source.NewTree(job.Scope)}
 		if job.Record {
 			r.tree = source.NewRecordingTree(job.Scope)
@@ -79,50 +76,8 @@ func (r *renderer) answer(job request) reply {
 	return answer
 }
 
-// identity is equal for equal plain data.
-func identity(value any) string {
+// asJSON encodes plain data. Equal data gives equal text, so it also serves as a key.
+func asJSON(value any) string {
 	encoded, _ := json.Marshal(value) // plain data always encodes
 	return string(encoded)
-}
-
-// do answers a job from the cache, else in a worker unless it is harmless. An
-// error completes the sentence "the target …".
-func (d *Driver) do(target render.Target, queries []render.Query) (answer reply, err error) {
-	env := d.plan.Env
-	job := request{Scope: env.Tree.Scope, WorkingFolder: env.WorkingFolder, Remotes: env.Remotes, Target: target, Queries: queries}
-	store := d.cache
-	if target.Path == source.Stdin || target.Kind == render.Manifests && len(d.texts.Content(target.Path)) <= smallText {
-		store = nil
-	}
-	job.Record = store != nil
-	key := []byte(identity(job))
-	if answer, cached := cache.Get[reply](store, key); cached {
-		return answer, nil
-	}
-	if d.isHarmless(target) {
-		answer = new(renderer).answer(job)
-	} else if answer, err = d.workers.Call(job); err != nil {
-		return answer, err
-	}
-	accesses := answer.Accesses
-	answer.Accesses = nil
-	cache.Put(store, key, accesses, answer)
-	return answer, nil
-}
-
-// smallText is parsed in less time than a worker takes to start.
-const smallText = 256 << 10
-
-var anchor = regexp.MustCompile(`&[\w-]`)
-
-// isHarmless reports a plain file of small documents with no anchor, which takes
-// time and memory in proportion to its size.
-func (d *Driver) isHarmless(target render.Target) bool {
-	if target.Kind != render.Manifests {
-		return false
-	}
-	sections, _ := d.texts.Sections(target.Path)
-	return !slices.ContainsFunc(sections, func(section source.Section) bool {
-		return len(section.Text) > smallText || anchor.Match(section.Text)
-	})
 }

@@ -2,13 +2,10 @@ package driver
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/plan"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/render/gitops"
-	"github.com/schedlint/schedlint/internal/result"
 )
 
 // addReleases gives a deployment what its Flux and Argo CD objects deploy, as
@@ -20,7 +17,7 @@ func (b *batch) addReleases(deployment *Deployment) {
 	}
 	deployment.releases = nil
 	for _, target := range gitops.Expand(rendered) {
-		together := deployment.together[b.known[identity(target.Root())]]
+		together := deployment.together[b.known[asJSON(target.Root())]]
 		deployment.releases = append(deployment.releases, b.add(deployment, plan.Target{Target: target, Together: together}))
 	}
 }
@@ -37,22 +34,6 @@ func (d *Driver) nameOf(target render.Target) string {
 		return root
 	}
 	return target.Name + " (" + root + ")"
-}
-
-// unseen says what the group was rendered without. Such a release is judged apart.
-func (g *Group) unseen() string {
-	if unseen := g.units[0].Unseen; len(unseen) > 0 {
-		return strings.Join(unseen, " and ") + " cannot be read"
-	}
-	return ""
-}
-
-// doubt makes a warning of an error that values which we cannot read may mend.
-func (g *Group) doubt(diagnostic *analysis.Diagnostic) {
-	if unseen := g.unseen(); unseen != "" && diagnostic.Level == result.Error {
-		diagnostic.Level = result.Warning
-		diagnostic.Notes = append(slices.Clip(diagnostic.Notes), "not an error, since "+unseen+" and may change this")
-	}
 }
 
 // withoutCovered leaves out what a search passed over but a release has used,

@@ -64,7 +64,7 @@ type batch struct {
 
 // add gives a target to a deployment, unless it has that already.
 func (b *batch) add(deployment *Deployment, target plan.Target) *Unit {
-	key := identity(target.Target)
+	key := asJSON(target.Target)
 	unit := b.known[key]
 	if unit == nil {
 		unit = &Unit{Target: target.Target, Name: b.driver.nameOf(target.Target)}
@@ -81,7 +81,7 @@ func (b *batch) add(deployment *Deployment, target plan.Target) *Unit {
 func (b *batch) run() {
 	var progress sync.Mutex
 	parallel.Each(b.driver.options.Jobs, b.waiting, func(unit *Unit) {
-		answer, err := b.driver.do(unit.Target, nil)
+		answer, err := b.driver.dispatch(unit.Target, nil)
 		unit.Output, unit.commented = answer.Output, answer.Commented
 		if err != nil {
 			unit.Fail(source.Errorf(b.driver.entryPoint(unit.Target), "%s %v", unit.Name, err), source.Span{})

@@ -74,7 +74,7 @@ func (q *inquiry) ask(query render.Query, answer *source.Location) {
 // settle falls back on the target's main file if tracing fails: the finding
 // is true all the same.
 func (d *Driver) settle(q *inquiry) {
-	answer, err := d.do(q.unit.Target, q.queries)
+	answer, err := d.dispatch(q.unit.Target, q.queries)
 	fallback := source.Location{Span: d.entryPoint(q.unit.Target), Approximate: true}
 	for i, waiting := range q.waiting {
 		location := fallback

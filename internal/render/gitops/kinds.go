@@ -1,5 +1,3 @@
-// Package gitops follows Flux and Argo CD objects to what they deploy. Expand
-// turns rendered objects into further targets, and Render renders one of those.
 package gitops
 
 import (

@@ -1,5 +1,3 @@
-// Package helm renders charts with Helm's own engine, and traces rendered
-// fields back to values files and templates.
 package helm
 
 import (

@@ -1,11 +1,3 @@
-// Package kustomize builds kustomizations with Kustomize's own engine, and
-// traces rendered fields back to bases, patches and kustomization fields.
-//
-// The loader reads a kustomization and all that it names into layers. The
-// engine is then given a copy in memory in which every path is a generated
-// name, so it cannot reach the disk, the network or a plugin. To trace a field
-// or to place an error, the layers are replayed on nodes that remember where
-// they were written.
 package kustomize
 
 import (

@@ -1,0 +1,47 @@
+package driver
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/result"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// fixFor turns an edit into a fix, if the span holds just the word that it replaces.
+func (d *Driver) fixFor(edit analysis.Edit, span source.Span) *result.Fix {
+	written := d.written(span)
+	replacement, ok := respell(written, edit)
+	if written == "" || !ok {
+		return nil
+	}
+	return &result.Fix{Description: fmt.Sprintf("replace %s with %s", written, replacement), Span: span, Old: written, New: replacement, Safe: edit.Safe}
+}
+
+// written returns the text of a span, or nothing if it has no columns.
+func (d *Driver) written(span source.Span) string {
+	line := []rune(d.texts.Line(span.File, span.Line))
+	if span.Column < 1 || span.EndColumn <= span.Column || span.EndColumn-1 > len(line) {
+		return ""
+	}
+	return string(line[span.Column-1 : span.EndColumn-1])
+}
+
+// respell returns what should stand where written does.
+func respell(written string, edit analysis.Edit) (string, bool) {
+	if edit.New == `"`+edit.Old+`"` {
+		// Quote what the user wrote: the yes or 1.10 that was read as true or 1.1.
+		return `"` + written + `"`, source.PlainScalarJSON(written) == edit.Old
+	}
+	for _, quote := range []string{"", `"`, `'`} {
+		if written != quote+edit.Old+quote {
+			continue
+		}
+		if quote == "" && !strings.HasPrefix(source.PlainScalarJSON(edit.New), `"`) && strings.HasPrefix(source.PlainScalarJSON(written), `"`) {
+			quote = `"` // text must not turn into a number or boolean
+		}
+		return quote + edit.New + quote, true
+	}
+	return "", false
+}

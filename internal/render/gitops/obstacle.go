@@ -1,0 +1,43 @@
+package gitops
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/schedlint/schedlint/internal/render"
+	"github.com/schedlint/schedlint/internal/source"
+)
+
+// obstacle is a Problem as an error.
+type obstacle struct{ render.Problem }
+
+func (o *obstacle) Error() string { return o.Message }
+
+// broken says that the controller would fail too. The path starts at the spec.
+func (j *job) broken(at source.Path, format string, args ...any) error {
+	return &obstacle{render.Problem{Span: j.lineOf(at), Message: j.target.Name + ": " + fmt.Sprintf(format, args...)}}
+}
+
+// elsewhere says that nothing is wrong, but we lack what it takes to render.
+func (j *job) elsewhere(at source.Path, format string, args ...any) *obstacle {
+	return &obstacle{render.Problem{Span: j.lineOf(at), Message: j.target.Name + " is not checked: " + fmt.Sprintf(format, args...), NotAtHand: true}}
+}
+
+func (j *job) report(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			j.report(each)
+		}
+		return
+	}
+	switch problem, ok := errors.AsType[*obstacle](err); {
+	case ok:
+		j.notes.Problems = append(j.notes.Problems, problem.Problem)
+	case errors.Is(err, errFragment) && j.release.Parent.Found:
+		j.notes.Skipped = append(j.notes.Skipped, render.Skip{File: j.target.Path, Reason: "a patch, not a whole object"})
+	case errors.Is(err, errFragment):
+		j.report(j.broken(nil, "%v", err))
+	case err != nil:
+		j.notes.Fail(err, j.lineOf(nil))
+	}
+}
