@@ -13,6 +13,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/cli"
 	"github.com/schedlint/schedlint/internal/driver"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
 func TestMain(m *testing.M) {
@@ -47,8 +48,7 @@ func enterArchive(t testing.TB, archive string) {
 
 func write(t testing.TB, name, content string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(name), 0o755))
-	must(t, os.WriteFile(name, []byte(content), 0o644))
+	sourcetest.WriteFile(t, name, content)
 }
 
 func must(t testing.TB, err error) {

@@ -1,9 +1,6 @@
 package deps_test
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -17,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
 func check(t *testing.T, err error) {
@@ -40,10 +39,7 @@ func isolate(t *testing.T) string {
 
 func writeFiles(t *testing.T, folder string, files map[string]string) {
 	t.Helper()
-	for name, text := range files {
-		check(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
-		check(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
-	}
+	sourcetest.Files(files).Write(t, folder)
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
@@ -53,16 +49,7 @@ func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 }
 
 func archive(files map[string]string) []byte {
-	var packed bytes.Buffer
-	zipper := gzip.NewWriter(&packed)
-	writer := tar.NewWriter(zipper)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		_ = writer.WriteHeader(&tar.Header{Name: name, Size: int64(len(files[name])), Mode: 0o644})
-		_, _ = writer.Write([]byte(files[name]))
-	}
-	writer.Close()
-	zipper.Close()
-	return packed.Bytes()
+	return []byte(sourcetest.Files(files).Archive(""))
 }
 
 func pod(name string) string {

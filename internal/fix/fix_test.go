@@ -2,7 +2,6 @@ package fix
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
 func safe(file string, line, column int, from, to string) result.Fix {
@@ -74,19 +74,11 @@ func FuzzEditCanBeUndone(f *testing.F) {
 // newFixer returns a fixer for the folder repo, among files that each hold "in\n".
 func newFixer(t *testing.T, files ...string) fixer {
 	t.Helper()
-	top, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	repo := filepath.Join(top, "repo")
+	repo := filepath.Join(sourcetest.Folder(t), "repo")
 	for _, file := range files {
-		path := filepath.Join(repo, file)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte("in\n"), 0o644)); err != nil {
-			t.Fatal(err)
-		}
+		sourcetest.WriteFile(t, filepath.Join(repo, file), "in\n")
 	}
-	tree := source.NewTree(source.Scope{Base: repo, Roots: []string{repo}, Limits: source.DefaultLimits()})
-	return fixer{tree: tree, cache: filepath.Join(repo, ".cache")}
+	return fixer{tree: sourcetest.Tree(repo), cache: filepath.Join(repo, ".cache")}
 }
 
 func read(t *testing.T, f fixer, file string) string {

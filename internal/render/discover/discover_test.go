@@ -1,9 +1,6 @@
 package discover
 
 import (
-	"archive/tar"
-	"compress/gzip"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
 // write makes a folder out of "path" and "path: text" entries, and "path -> target" links.
@@ -34,18 +32,12 @@ func write(t testing.TB, entries ...string) *source.Tree {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return source.NewTree(source.Scope{Base: root, Roots: []string{root}, Limits: source.DefaultLimits()})
+	return sourcetest.Tree(root)
 }
 
 // archive returns a .tgz that holds one empty file.
 func archive(name string) string {
-	var packed strings.Builder
-	zipper := gzip.NewWriter(&packed)
-	files := tar.NewWriter(zipper)
-	if err := errors.Join(files.WriteHeader(&tar.Header{Name: name}), files.Close(), zipper.Close()); err != nil {
-		panic(err)
-	}
-	return packed.String()
+	return sourcetest.Files{name: ""}.Archive("")
 }
 
 func TestSearch(t *testing.T) {

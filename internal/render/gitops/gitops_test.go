@@ -2,7 +2,6 @@ package gitops_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -18,6 +17,7 @@ import (
 	"github.com/schedlint/schedlint/internal/render/discover"
 	"github.com/schedlint/schedlint/internal/render/gitops"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
 // TestCases searches each archive in testdata, beside the files of shared.txtar,
@@ -65,16 +65,11 @@ func parse(t testing.TB, path string) *txtar.Archive {
 }
 
 func write(t testing.TB, files []txtar.File) render.Env {
-	root, _ := filepath.EvalSymlinks(t.TempDir())
-	folder, err := txtar.FS(&txtar.Archive{Files: files})
-	if err == nil {
-		err = os.CopyFS(root, folder)
+	root := sourcetest.Folder(t)
+	for _, file := range files {
+		sourcetest.WriteFile(t, filepath.Join(root, file.Name), string(file.Data))
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	tree := source.NewTree(source.Scope{Base: root, Roots: []string{root}, Limits: source.DefaultLimits()})
-	return render.Env{Tree: tree, WorkingFolder: root}
+	return render.Env{Tree: sourcetest.Tree(root), WorkingFolder: root}
 }
 
 // deploy renders in rounds, as the driver does.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 	"github.com/schedlint/schedlint/internal/validate"
 )
 
@@ -123,9 +124,9 @@ func TestAbsentDependencies(t *testing.T) {
 	}
 
 	env.Remotes = render.Remotes{Store: filepath.Join(env.WorkingFolder, "store"), Mapped: map[string]string{remotes[1].Address(): filepath.Join(env.WorkingFolder, "db")}}
-	writeFile(t, env.Remotes.StorePath(remotes[0]), pack(files{"Chart.yaml": metadata("common", "type: library"), "templates/_name.tpl": `{{ define "common.name" }}named{{ end }}`}))
-	writeFile(t, filepath.Join(env.WorkingFolder, "db", metadataFile), metadata("db"))
-	writeFile(t, filepath.Join(env.WorkingFolder, "db", valuesFile), "auth: {user: admin}")
+	sourcetest.WriteFile(t, env.Remotes.StorePath(remotes[0]), pack(files{"Chart.yaml": metadata("common", "type: library"), "templates/_name.tpl": `{{ define "common.name" }}named{{ end }}`}))
+	sourcetest.WriteFile(t, filepath.Join(env.WorkingFolder, "db", metadataFile), metadata("db"))
+	sourcetest.WriteFile(t, filepath.Join(env.WorkingFolder, "db", valuesFile), "auth: {user: admin}")
 	if got = RenderRelease(env, Release{Chart: filepath.Join(env.WorkingFolder, "chart")}); names(got) != "named admin named web" || len(got.Problems) > 0 {
 		t.Errorf("got %q and %v", names(got), got.Problems)
 	}

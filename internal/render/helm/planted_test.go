@@ -17,6 +17,7 @@ import (
 	"github.com/schedlint/schedlint/internal/driver"
 	"github.com/schedlint/schedlint/internal/render/helm"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
 func TestMain(m *testing.M) {
@@ -60,7 +61,7 @@ type finding struct {
 func TestCorpusPlantedValues(t *testing.T) {
 	charts := helm.Corpus(t)
 	t.Chdir(t.TempDir())
-	save(t, "nodes.yaml", plantedNodes)
+	sourcetest.WriteFile(t, "nodes.yaml", plantedNodes)
 	var chartsHit, keysHit, exact, approximate, wrong int
 	turns := map[string]int{}
 	for _, chart := range charts {
@@ -70,8 +71,8 @@ func TestCorpusPlantedValues(t *testing.T) {
 			turns[kind]++
 			text := nested(path, plants[kind][turns[kind]%len(plants[kind])])
 			// The same value in a file that is overridden is a decoy.
-			save(t, "overridden.yaml", text)
-			save(t, "planted.yaml", text)
+			sourcetest.WriteFile(t, "overridden.yaml", text)
+			sourcetest.WriteFile(t, "planted.yaml", text)
 			above, _, _ := strings.Cut(text, plantedMarker)
 			line := 1 + strings.Count(above, "\n")
 			found := slices.DeleteFunc(lint(t, chart, "-f", "overridden.yaml", "-f", "planted.yaml"), func(f finding) bool {
@@ -113,13 +114,6 @@ func nested(path source.Path, body string) string {
 		text.WriteString(strings.Repeat("  ", len(path)) + line)
 	}
 	return text.String()
-}
-
-func save(t *testing.T, name, text string) {
-	t.Helper()
-	if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func lint(t *testing.T, args ...string) []finding {

@@ -1,19 +1,13 @@
 package helm
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
@@ -21,53 +15,24 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
-// files maps a slash-separated path to its text.
-type files map[string]string
+type files = sourcetest.Files
 
 func envAt(root string) render.Env {
-	scope := source.Scope{Base: root, Roots: []string{root}, Limits: source.DefaultLimits()}
-	return render.Env{Tree: source.NewTree(scope), WorkingFolder: root}
+	return render.Env{Tree: sourcetest.Tree(root), WorkingFolder: root}
 }
 
 // write puts the files in a new folder, and returns an Env confined to it.
 func write(t testing.TB, all ...files) render.Env {
 	t.Helper()
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, some := range all {
-		for name, text := range some {
-			writeFile(t, filepath.Join(root, name), text)
-		}
-	}
-	return envAt(root)
-}
-
-func writeFile(t testing.TB, path, text string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	return envAt(sourcetest.Folder(t, all...))
 }
 
 // pack returns a chart's files as helm package would.
 func pack(chart files) string {
-	var packed bytes.Buffer
-	zipper := gzip.NewWriter(&packed)
-	archive := tar.NewWriter(zipper)
-	for _, name := range slices.Sorted(maps.Keys(chart)) {
-		_ = archive.WriteHeader(&tar.Header{Name: "chart/" + name, Size: int64(len(chart[name]))}) // a buffer takes any write
-		_, _ = archive.Write([]byte(chart[name]))
-	}
-	archive.Close()
-	zipper.Close()
-	return packed.String()
+	return chart.Archive("chart/")
 }
 
 // renderPlainly renders a chart with Helm's own loader and merging, and none of our short cuts.
@@ -153,11 +118,6 @@ func renderChart(t testing.TB, given files, options render.HelmOptions) (render.
 // spell returns a span as file:line.
 func spell(env render.Env, span source.Span) string {
 	return fmt.Sprintf("%s:%d", env.Tree.Display(span.File), span.Line)
-}
-
-func utf16Text(text string) string {
-	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text) // any text encodes
-	return encoded
 }
 
 func decoded(object *manifest.Object) (tree any) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
 const (
@@ -97,7 +98,7 @@ func TestTraceThroughLayers(t *testing.T) {
 			want:  map[string]string{`nodeSelector["größe"]`: "chart/values.yaml:3 sdd", "nodeSelector key": "chart/templates/web.yaml:7 nodeSelector"},
 		},
 		"UTF-16": {
-			files: files{web: selector, "prod.yaml": utf16Text(strings.ReplaceAll(ordinary, "\n", "\r\n"))},
+			files: files{web: selector, "prod.yaml": sourcetest.UTF16(strings.ReplaceAll(ordinary, "\n", "\r\n"))},
 			want:  map[string]string{`nodeSelector["größe"]`: "prod.yaml:3 sdd"},
 		},
 		"an alias of a packed chart": {

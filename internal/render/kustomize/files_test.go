@@ -8,15 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
-
-func utf16(text string) string {
-	return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))
-}
 
 func wantProblem(t *testing.T, rendering render.Rendering, text string) {
 	t.Helper()
@@ -31,7 +26,7 @@ func TestEncodingsGiveTheSameLines(t *testing.T) {
 	for name, save := range map[string]func(string) string{
 		"CRLF":   crlf,
 		"BOM":    func(text string) string { return "\ufeff" + text },
-		"UTF-16": func(text string) string { return utf16(crlf(text)) },
+		"UTF-16": func(text string) string { return sourcetest.UTF16(crlf(text)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			env := write(t, base, files{"base/web.yaml": save(web), "prod ü/kustomization.yaml": save(overlay)})
@@ -48,7 +43,7 @@ func TestEncodingsGiveTheSameLines(t *testing.T) {
 }
 
 func TestUTF16KeepsOnlyItsFirstDocument(t *testing.T) {
-	env := write(t, base, files{"base/web.yaml": utf16(web + "---\n{apiVersion: v1, kind: Pod, metadata: {name: lost}}\n")})
+	env := write(t, base, files{"base/web.yaml": sourcetest.UTF16(web + "---\n{apiVersion: v1, kind: Pod, metadata: {name: lost}}\n")})
 	rendering := build(env, "base")
 	checkSameAsStock(t, filepath.Join(env.WorkingFolder, "base"), false, rendering)
 	wantProblem(t, rendering, "silently drops")

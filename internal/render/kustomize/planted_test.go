@@ -133,9 +133,9 @@ func (r *plantedRun) plantAll(folder string, rendering render.Rendering, index, 
 		if form/2%2 == 0 {
 			changed = files{kustomization: withPatch(original, map[string]any{"target": target, "path": "planted.yaml"}), filepath.Join(home, "planted.yaml"): patch}
 		}
-		changed.writeTo(r.T, "")
+		changed.Write(r.T, "")
 		r.score(folder+" "+plant.key, r.lint(folder), clean)
-		files{kustomization: string(original)}.writeTo(r.T, "")
+		files{kustomization: string(original)}.Write(r.T, "")
 	}
 }
 

@@ -86,9 +86,9 @@ func TestEditingTheTracedPlaceChangesTheField(t *testing.T) {
 			original := must(os.ReadFile(location.File))
 			lines := strings.Split(string(original), "\n")
 			lines[location.Line-1] = string(slices.Replace([]rune(lines[location.Line-1]), location.Column-1, location.EndColumn-1, []rune("edited")...))
-			files{location.File: strings.Join(lines, "\n")}.writeTo(t, "")
+			files{location.File: strings.Join(lines, "\n")}.Write(t, "")
 			field, _ := parsed(build(env, top).Objects[0].JSON).Find(path)
-			files{location.File: string(original)}.writeTo(t, "")
+			files{location.File: string(original)}.Write(t, "")
 			if edits++; field.Value.Value != "edited" || location.Approximate {
 				t.Errorf("seed %d: %s is not set at %s (approximate: %v)", seed, path, show(env, location.Span), location.Approximate)
 			}
@@ -106,7 +106,7 @@ func FuzzPatch(f *testing.F) {
 	env := write(f, base)
 	f.Fuzz(func(t *testing.T, patch string) {
 		spec := map[string]any{"resources": []string{"../base"}, "patches": []any{map[string]any{"patch": patch, "target": map[string]string{"name": "web"}}}}
-		files{"prod/kustomization.yaml": string(must(yaml.Marshal(spec)))}.writeTo(t, env.WorkingFolder)
+		files{"prod/kustomization.yaml": string(must(yaml.Marshal(spec)))}.Write(t, env.WorkingFolder)
 		rendering := build(env, "prod")
 		if len(rendering.Problems) > 0 {
 			return

@@ -93,9 +93,9 @@ func TestStoredRemotesAreReportedAtTheLineThatAsks(t *testing.T) {
 		"broken/kustomization.yaml": "resources:\n  - https://git.example/org/repo/broken?ref=v1",
 	})
 	checkout := env.Remotes.StorePath(render.Remote{URL: "https://git.example/org/repo", Version: "v1"})
-	base.writeTo(t, checkout)
-	files{"broken/kustomization.yaml": "\nresources: [gone.yaml]"}.writeTo(t, checkout)
-	files{env.Remotes.StorePath(render.Remote{URL: "https://files.example/pod.yaml", File: true}): "{apiVersion: v1, kind: Pod, metadata: {name: pod}}"}.writeTo(t, "")
+	base.Write(t, checkout)
+	files{"broken/kustomization.yaml": "\nresources: [gone.yaml]"}.Write(t, checkout)
+	files{env.Remotes.StorePath(render.Remote{URL: "https://files.example/pod.yaml", File: true}): "{apiVersion: v1, kind: Pod, metadata: {name: pod}}"}.Write(t, "")
 
 	rendering := build(env, "prod")
 	for _, check := range [][3]string{

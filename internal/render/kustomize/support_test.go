@@ -3,7 +3,6 @@ package kustomize
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -18,10 +17,10 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/source"
+	"github.com/schedlint/schedlint/internal/source/sourcetest"
 )
 
-// files maps a slash-separated path to its text.
-type files map[string]string
+type files = sourcetest.Files
 
 const web = `apiVersion: apps/v1
 kind: Deployment
@@ -60,8 +59,7 @@ spec:
 var base = files{"base/kustomization.yaml": "resources: [web.yaml]\n", "base/web.yaml": web}
 
 func envAt(root string) render.Env {
-	scope := source.Scope{Base: root, Roots: []string{root}, Limits: source.DefaultLimits()}
-	return render.Env{Tree: source.NewTree(scope), WorkingFolder: root, Remotes: render.Remotes{Store: filepath.Join(root, "store")}}
+	return render.Env{Tree: sourcetest.Tree(root), WorkingFolder: root, Remotes: render.Remotes{Store: filepath.Join(root, "store")}}
 }
 
 func must[T any](value T, err error) T {
@@ -73,24 +71,8 @@ func must[T any](value T, err error) T {
 
 // write puts the files in a new folder, and returns an Env confined to it.
 func write(t testing.TB, all ...files) render.Env {
-	env := envAt(must(filepath.EvalSymlinks(t.TempDir())))
-	for _, some := range all {
-		some.writeTo(t, env.WorkingFolder)
-	}
-	return env
-}
-
-func (f files) writeTo(t testing.TB, folder string) {
 	t.Helper()
-	for name, text := range f {
-		path := filepath.Join(folder, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
+	return envAt(sourcetest.Folder(t, all...))
 }
 
 func build(env render.Env, folder string) render.Rendering {
