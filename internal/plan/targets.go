@@ -34,7 +34,7 @@ func (p *Plan) chooseTargets(request Request) {
 			targets, known = configured[""]
 		}
 		if len(paths) > 0 {
-			targets = within(paths, targets, found, configured, known)
+			targets = targetsBelow(paths, targets, found, configured, known)
 		} else if !known {
 			p.Fail(errors.New("the config's targets belong to its clusters; say which one --nodes describes with --cluster"), source.Span{})
 		}
@@ -85,9 +85,9 @@ func (p *Plan) ownFiles(request Request, configured map[string][]Target) map[str
 	return own
 }
 
-// within returns a cluster's own targets below paths, and what was found there
+// targetsBelow returns a cluster's own targets below paths, and what was found there
 // that the config does not mention.
-func within(paths []string, own []Target, found []render.Target, configured map[string][]Target, known bool) []Target {
+func targetsBelow(paths []string, own []Target, found []render.Target, configured map[string][]Target, known bool) []Target {
 	var targets []Target
 	for _, target := range own {
 		if slices.ContainsFunc(paths, func(path string) bool { return source.Within(path, target.Path) }) {

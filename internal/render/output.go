@@ -70,6 +70,16 @@ type Rendering struct {
 	Trace Tracer
 }
 
+// Append adds all that another output holds.
+func (o *Output) Append(part Output) {
+	o.Objects = append(o.Objects, part.Objects...)
+	o.Problems = append(o.Problems, part.Problems...)
+	o.Skipped = append(o.Skipped, part.Skipped...)
+	o.Ignored = append(o.Ignored, part.Ignored...)
+	o.Covers = append(o.Covers, part.Covers...)
+	o.Unseen = append(o.Unseen, part.Unseen...)
+}
+
 // Fail records every error inside err as a Problem, at fallback if it names no place.
 func (o *Output) Fail(err error, fallback source.Span) {
 	for _, failure := range source.Errors(err, fallback) {

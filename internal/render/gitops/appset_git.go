@@ -56,7 +56,7 @@ func (s appSet) fromGit(g gitGenerator, at source.Path) (all []parameters, err e
 		found, folder, file := []parameters{{values: map[string]any{}}}, name, ""
 		if read != nil {
 			folder, file = path.Dir(name), path.Base(name)
-			if found, err = read(within(root, name)); err != nil {
+			if found, err = read(confined(root, name)); err != nil {
 				return nil, err
 			}
 		}
@@ -77,7 +77,7 @@ func (s appSet) foldersMatching(root, pattern string) []string {
 	for segment := range strings.SplitSeq(pattern, "/") {
 		var inner []string
 		for _, folder := range folders {
-			entries, _ := s.env.Tree.ReadDir(within(root, folder))
+			entries, _ := s.env.Tree.ReadDir(confined(root, folder))
 			for _, entry := range entries {
 				if matches, _ := path.Match(segment, entry.Name); matches && entry.Kind == source.Folder && !entry.Link && entry.Name[0] != '.' {
 					inner = append(inner, path.Join(folder, entry.Name))
@@ -94,7 +94,7 @@ func (s appSet) foldersMatching(root, pattern string) []string {
 func (s appSet) filesMatching(root, pattern string) (files []string) {
 	pattern = path.Clean(pattern)
 	fixed, _ := doublestar.SplitPattern(pattern)
-	names, _ := filesBelow(s.env.Tree, within(root, fixed), true) // a folder that is missing holds none
+	names, _ := filesBelow(s.env.Tree, confined(root, fixed), true) // a folder that is missing holds none
 	for _, name := range names {
 		if name = path.Join(fixed, name); (argoDirectory{Include: pattern}).takes(name) || strings.HasPrefix(name, pattern+"/") {
 			files = append(files, name)

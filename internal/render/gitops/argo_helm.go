@@ -183,15 +183,15 @@ func (c argoChart) resolve(name string, at source.Path) (string, error) {
 		topmost, _, _ := strings.Cut(path.Clean(rest), "/")
 		fixed, _ := doublestar.SplitPattern(topmost + "/")
 		root, err := c.open(c.all[lender].repository(), fixed, at)
-		return within(root, rest), err
+		return confined(root, rest), err
 	}
 	switch name = c.expand(name); {
 	case isUnfilled(name):
 		return "", c.elsewhere(at, "the path %s holds a variable with no value", name)
 	case path.IsAbs(name) || c.top == "":
-		return within(cmp.Or(c.top, c.chart), name), nil
+		return confined(cmp.Or(c.top, c.chart), name), nil
 	}
-	return within(c.top, path.Join(c.Path, name)), nil
+	return confined(c.top, path.Join(c.Path, name)), nil
 }
 
 // glob returns the files that a pattern matches, or the path that is no pattern.

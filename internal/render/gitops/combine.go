@@ -11,12 +11,7 @@ import (
 // concat makes one rendering of several.
 func concat(parts ...render.Rendering) (whole render.Rendering) {
 	for _, part := range parts {
-		whole.Objects = append(whole.Objects, part.Objects...)
-		whole.Problems = append(whole.Problems, part.Problems...)
-		whole.Skipped = append(whole.Skipped, part.Skipped...)
-		whole.Ignored = append(whole.Ignored, part.Ignored...)
-		whole.Covers = append(whole.Covers, part.Covers...)
-		whole.Unseen = append(whole.Unseen, part.Unseen...)
+		whole.Append(part.Output)
 	}
 	whole.Trace = func(queries []render.Query) []source.Location {
 		locations := make([]source.Location, len(queries))

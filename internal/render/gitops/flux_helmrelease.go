@@ -85,7 +85,7 @@ func (j *job) fluxChart(spec helmReleaseSpec) (release helm.Release, err error) 
 		if from, err = j.fluxRepository(chart.SourceRef, at); err == nil {
 			release.Chart, root, err = j.find(from, chart.Chart, at)
 		}
-		readValues = func(name string) (helm.Layer, error) { return helm.FileLayer(j.env, within(root, name)) }
+		readValues = func(name string) (helm.Layer, error) { return helm.FileLayer(j.env, confined(root, name)) }
 	}
 	if err != nil {
 		return release, err

@@ -21,8 +21,8 @@ type repository struct {
 	folder string
 }
 
-// within joins a path to a root as the controllers do, with no way out of it.
-func within(root, name string) string {
+// confined joins a path to a root as the controllers do, with no way out of it.
+func confined(root, name string) string {
 	return filepath.Join(root, filepath.FromSlash(path.Clean("/"+name)))
 }
 
@@ -35,14 +35,14 @@ func (j *job) open(from repository, needed string, at source.Path) (root string,
 	inFull := path.Join(from.folder, path.Clean("/"+needed))
 	if _, mapped := j.env.Remotes.Mapped[from.remote.Address()]; !mapped {
 		if root, found := j.workTree(from, inFull); found {
-			return within(root, from.folder), nil
+			return confined(root, from.folder), nil
 		}
 	}
 	if from.remote.URL == "" {
 		return "", j.elsewhere(at, "no target declares its source, and %s is not in this repository", needed)
 	}
 	root, err = j.fetched(from.remote, at)
-	return within(root, from.folder), err
+	return confined(root, from.folder), err
 }
 
 // find returns a file or folder of a repository, with the repository's top.
@@ -50,7 +50,7 @@ func (j *job) find(from repository, name string, at source.Path) (found, root st
 	if root, err = j.open(from, name, at); err != nil {
 		return "", "", err
 	}
-	if found = within(root, name); j.env.Tree.Stat(found) == source.Missing {
+	if found = confined(root, name); j.env.Tree.Stat(found) == source.Missing {
 		return "", "", j.broken(at, "its repository has no %s", name)
 	}
 	return found, root, nil
@@ -59,7 +59,7 @@ func (j *job) find(from repository, name string, at source.Path) (found, root st
 // workTree decides whether a repository is the one at hand. The git remotes
 // settle that where there are any; else it is enough that the path exists.
 func (j *job) workTree(from repository, needed string) (root string, found bool) {
-	holds := func(folder string) bool { return j.env.Tree.Stat(within(folder, needed)) != source.Missing }
+	holds := func(folder string) bool { return j.env.Tree.Stat(confined(folder, needed)) != source.Missing }
 	presumed := from.bootstrap || from.remote.URL == ""
 	isTop := path.Clean("/"+needed) == "/"
 	folders := j.foldersAbove()

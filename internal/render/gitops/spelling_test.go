@@ -38,7 +38,7 @@ func FuzzPathsStayInTheirRepository(f *testing.F) {
 	f.Fuzz(func(t *testing.T, from, to, name string) {
 		top, _ := copiedTop(from, to)
 		_, folder, _ := strings.Cut(top, "/")
-		if path := within(within("/repo", folder), name); !source.Within("/repo", path) {
+		if path := confined(confined("/repo", folder), name); !source.Within("/repo", path) {
 			t.Errorf("%q leads to %s", name, path)
 		}
 	})

@@ -208,7 +208,7 @@ func (t *tracer) holds(q *inquiry, set *valueSet, path source.Path) bool {
 	}
 	value := untyped.At(set.Values, path)
 	for step, child := range children(value) {
-		if _, steps := (source.Document{Root: q.field.Value}).Find(source.Path{step}); steps == 0 && !step.IsIndex && !isBlank(child) {
+		if !step.IsIndex && !isBlank(child) && source.NodeAt(q.field.Value, step.Key) == nil {
 			return false
 		}
 	}

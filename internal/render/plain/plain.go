@@ -23,9 +23,7 @@ func Render(env render.Env, target render.Target) (rendering render.Rendering) {
 		return readSection(target, section, env.Tree.Limits)
 	})
 	for _, part := range parts {
-		rendering.Objects = append(rendering.Objects, part.Objects...)
-		rendering.Problems = append(rendering.Problems, part.Problems...)
-		rendering.Skipped = append(rendering.Skipped, part.Skipped...)
+		rendering.Append(part)
 	}
 	rendering.Skipped = slices.Compact(rendering.Skipped)
 	objects := rendering.Objects
