@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
@@ -190,6 +191,9 @@ func (g nodeGroup) addMachineLabels(pool *Pool) {
 	if len(types) > 0 || g.InstanceSelector != nil || g.LaunchTemplate != nil {
 		pool.setLabel(corev1.LabelArchStable, architectures(types)...)
 	}
+	if len(types) > 0 && !slices.ContainsFunc(types, mayHaveGPU) {
+		pool.capAt("nvidia.com/gpu", resource.Quantity{})
+	}
 	if system := systemOfImage(g.AMIFamily); system == string(corev1.Windows) {
 		pool.Labels[corev1.LabelOSStable] = system
 		pool.open(corev1.LabelWindowsBuild)
@@ -198,6 +202,11 @@ func (g nodeGroup) addMachineLabels(pool *Pool) {
 
 // ec2Type captures the options of an instance type's name, where g is Graviton.
 var ec2Type = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]+\d+([a-z]*)(?:-flex)?\.`) })
+
+// mayHaveGPU is false for a type that is plainly of neither the G nor the P families.
+func mayHaveGPU(name string) bool {
+	return !ec2Type().MatchString(name) || strings.HasPrefix(name, "g") || strings.HasPrefix(name, "p")
+}
 
 // architectures is empty where some type's name does not tell.
 func architectures(types []string) []string {

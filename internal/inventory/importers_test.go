@@ -119,7 +119,7 @@ func TestEksctl(t *testing.T) {
 	cluster := mustLoad(t, eksctlConfig)
 	checkPools(t, cluster, []string{eksGroupLabel, "eks.amazonaws.com/capacityType", archKey, osKey, zoneKey},
 		"own 2..2; nodegroup=absent; capacityType=absent; arch=amd64 or arm64; os=linux; zone=open; gpu=true:NoSchedule; slow:NoExecute",
-		"web 1..6; nodegroup=web; capacityType=SPOT; arch=arm64; os=linux; zone=a or b or c; pods:29",
+		"web 1..6; nodegroup=web; capacityType=SPOT; arch=arm64; os=linux; zone=a or b or c; nvidia.com/gpu:0; pods:29",
 		"idle 0..1; nodegroup=idle; capacityType=ON_DEMAND; arch=amd64; os=windows; zone=a or b or c",
 		"chosen 3..3; nodegroup=chosen; capacityType=ON_DEMAND; arch=open; os=linux; zone=b",
 		"system 0..; nodegroup=absent; capacityType=absent; arch=amd64 or arm64; os=linux; zone=open; CriticalAddonsOnly:NoSchedule")
