@@ -91,7 +91,8 @@ func (g *Group) Workload(outcome *placement.Outcome) result.Workload {
 	}
 	if nodes := g.Cluster.Inventory; nodes != nil && nodes.Incomplete {
 		const reason = "the declared nodes do not suffice, and the inventory is not complete"
-		if shown.Verdict == result.Pending && !outcome.Workload.Impossible {
+		byKubelet := shown.Verdict == result.Rejected && outcome.Cause.Kind != placement.Refused
+		if byKubelet || shown.Verdict == result.Pending && !outcome.Workload.Impossible {
 			shown.Verdict, shown.Reason = result.Unknown, reason
 		}
 		if shown.Rollout == result.RolloutStuck {
