@@ -26,13 +26,17 @@ func (m *model) findSplits(users []user) {
 		if u.Outcome.Wanted == 0 || u.Workload.Phase == workload.BeforeInstall {
 			continue
 		}
-		pods, classes = pods+u.Outcome.Wanted, append(classes, u.Classes...)
+		most := u.Outcome.Wanted
+		if scaler := u.Workload.Autoscaler; scaler != nil && u.Ceiling == nil {
+			most = max(most, scaler.Max)
+		}
+		pods, classes = pods+most, append(classes, u.Classes...)
 		split.Sharers = append(split.Sharers, u.Workload)
 		if u.Update.Surge > 0 && u.Update.Unavailable < u.Outcome.Wanted && u.Rollout != result.RolloutStuck && !heldTogether(u, users, true) {
 			surge++
 		}
 		if heldTogether(u, users, false) {
-			held += u.Outcome.Wanted
+			held += most
 		}
 	}
 	slices.Sort(classes)
