@@ -206,8 +206,7 @@ func TestExplainAgreesWithVerdicts(t *testing.T) {
 				var pools []string
 				var room int64
 				for _, cell := range w.Fits {
-					// A verdict's pools do not mind a missing topology key.
-					if cell.Fit == "fits" || slices.Contains(w.Pools, cell.Pool) && cell.Reason == "has no label topology.kubernetes.io/zone" {
+					if cell.Fit == "fits" {
 						pools, room = append(pools, cell.Pool), room+cell.Room
 					}
 				}

@@ -96,6 +96,5 @@ func (m *model) admitMount(x *member, mount volumes.Mount) {
 
 // installedLater reports a pre-install hook's claim that its own chart makes only after the hook.
 func installedLater(x *member, mount volumes.Mount) bool {
-	return x.Workload.Phase == workload.BeforeInstall && len(x.Workload.Object.Hooks()) > 0 && mount.Pods == 0 && mount.Rendered &&
-		len(mount.Object.Hooks()) == 0 && sameRelease(x.Workload.Object, mount.Object)
+	return mount.Pods == 0 && mount.Rendered && workload.InstalledAfter(x.Workload.Object, mount.Object)
 }

@@ -23,6 +23,8 @@ type reading struct {
 	lenient bool
 	// afterOutage settles every node's zone, and takes every claim as bound.
 	afterOutage bool
+	// zoneLost says that the outage takes a whole zone.
+	zoneLost bool
 	// explained keeps pools apart by name, and nodes by all that any pod prefers.
 	explained bool
 }
@@ -87,6 +89,7 @@ func (p *Planner) newModel(set *workload.Set, how reading) *model {
 	parallel.Each(parallel.Worthwhile(len(m.members)), where(m.members, (*member).open), func(x *member) {
 		x.terms, x.requests = termsOf(x.spec()), fit.Requests(x.Workload.Pod)
 	})
+	m.doubtPriorities()
 	m.layout = p.layouts().For(m.interest())
 	m.problem, m.spreads = &solve.Problem{Nodes: m.layout.Nodes}, make(map[spreadIdentity]*spreadRule)
 	m.addRequests()
@@ -195,7 +198,7 @@ func (m *model) enter(x *member) {
 		x.Classes, x.Rules, x.constraints = nil, nil, nil
 		return
 	}
-	places := m.layout.Places(x.Classes)
+	places := m.layout.Places(where(x.Classes, x.hasKeys))
 	x.Pools, x.Zones = places.Pools, places.Zones
 	if x.daemon() {
 		x.goal = m.nodesOf(x.Classes)
@@ -210,6 +213,13 @@ func (m *model) enter(x *member) {
 	if scaler := x.Workload.Autoscaler; scaler != nil {
 		x.Spare = max(x.Spare, scaler.Max-x.Group.Wanted)
 	}
+}
+
+// hasKeys reports whether a class has the topology keys without which affinity and spread refuse a node.
+func (x *member) hasKeys(class int) bool {
+	return !slices.ContainsFunc(x.Rules, func(rule *solve.Rule) bool {
+		return rule.Kind != solve.Limit && rule.Topology.Domain[class] == solve.NoDomain
+	})
 }
 
 func (m *model) nodesOf(classes []int) (nodes int64) {

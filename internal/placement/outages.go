@@ -52,7 +52,7 @@ func (r *Result) strandings(ask solve.Ask, closing corev1.Taint) []Stranding {
 	if r.planner.cluster == nil || len(r.Outcomes) == 0 {
 		return nil
 	}
-	m := r.placed(reading{afterOutage: true})
+	m := r.placed(reading{afterOutage: true, zoneLost: ask == solve.LoseDomain})
 	domains := m.layout.Topology("").Topology
 	if ask == solve.LoseDomain {
 		domains = m.layout.Topology(corev1.LabelTopologyZone).Topology

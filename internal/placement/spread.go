@@ -24,7 +24,9 @@ func (m *model) addSpreadRules(x *member) {
 	}
 	for _, term := range x.terms.spread {
 		shared := m.spreadRule(x, term)
-		x.sizeDoubt = x.sizeDoubt || shared.sizeDoubt
+		// A lost zone that still counts holds the minimum at zero, whichever others have nodes.
+		floored := m.zoneLost && term.TopologyKey == corev1.LabelTopologyZone && !shared.SkipsClosed
+		x.sizeDoubt = x.sizeDoubt || shared.sizeDoubt && !floored
 		m.addRule(x, shared.Rule, Constraint{
 			Kind: Spread, Owner: x.Workload, Path: term.Path, Key: term.TopologyKey, MaxSkew: shared.Cap, MinDomains: int64(ptr.Deref(x.spreadOf(term).MinDomains, 1)),
 		})
@@ -108,6 +110,8 @@ func (m *model) countDomains(x *member, rule *spreadRule, honoursAffinity bool) 
 		topologies = append(topologies, m.layout.Topology(term.TopologyKey).Topology)
 	}
 	provisioned := !slices.ContainsFunc(x.Classes, func(class int) bool { return !m.layout.Classes[class].Node.Pool.Karpenter })
+	// Usable nodes that need not exist leave no doubt in a domain that has others.
+	lasting, passing := make(map[int32]bool), make(map[int32]bool)
 	for class, c := range m.layout.Classes {
 		matches := fit.Yes
 		if honoursAffinity {
@@ -127,6 +131,16 @@ func (m *model) countDomains(x *member, rule *spreadRule, honoursAffinity bool) 
 		if certain || likely && !m.lenient {
 			rule.Anchors = append(rule.Anchors, class)
 		}
-		rule.sizeDoubt = rule.sizeDoubt || !certain
+		switch domain := rule.Topology.Domain[class]; {
+		case certain:
+			lasting[domain] = true
+		case usable && matches == fit.Yes && !c.Dealt && domain != solve.OwnDomain:
+			passing[domain] = true
+		default:
+			rule.sizeDoubt = true
+		}
+	}
+	for domain := range passing {
+		rule.sizeDoubt = rule.sizeDoubt || !lasting[domain]
 	}
 }

@@ -2,13 +2,10 @@ package placement
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/placement/peers"
 	"github.com/schedlint/schedlint/internal/placement/solve"
 	"github.com/schedlint/schedlint/internal/validate"
@@ -65,6 +62,7 @@ func (m *model) readTerms(x *member) {
 	if m.peers == nil {
 		m.peers = peers.New(m.set)
 	}
+	m.keepToKnownDomains(x)
 	readable := func(terms []podTerm) (kept []podTerm) {
 		for _, term := range terms {
 			scope := cmp.Or(term.Term, &corev1.PodAffinityTerm{LabelSelector: term.Selector})
@@ -89,6 +87,21 @@ func (m *model) readTerms(x *member) {
 			*terms = kept
 		} else {
 			*terms = nil
+		}
+	}
+}
+
+// keepToKnownDomains first tries a member without the nodes that are yet to be
+// made, if it is only their domains that are open.
+func (m *model) keepToKnownDomains(x *member) {
+	if m.lenient || x.daemon() || x.pinned() {
+		return
+	}
+	for _, key := range x.terms.keys() {
+		open := m.layout.Topology(key).Open
+		kept := where(x.Classes, func(class int) bool { return !open[class] || !m.layout.Classes[class].Elastic })
+		if len(kept) > 0 && len(kept) < len(x.Classes) && m.openTopology(key, kept) == "" {
+			x.openDoubt, x.Classes = m.openTopology(key, x.Classes), kept
 		}
 	}
 }
@@ -149,25 +162,13 @@ func (m *model) findPartnersOf(x *member) {
 // dependable reports whether it is known if and where a partner's pods run when x's start.
 func (m *model) dependable(partner, x *member) bool {
 	w := partner.Workload
-	if x.Workload.Phase == workload.BeforeInstall && !w.Existing && !sameRelease(w.Object, x.Workload.Object) {
+	if x.Workload.Phase == workload.BeforeInstall && !w.Existing && !workload.SameRelease(w.Object, x.Workload.Object) {
 		return false
 	}
 	if partner.guest {
 		return w.Replicas == 0 && w.Autoscaler == nil && !partner.daemon() && partner.unknown == "" && w.Controller != workload.Job
 	}
 	return !slices.ContainsFunc(x.terms.affinity, func(term podTerm) bool { return m.openTopology(term.TopologyKey, partner.Classes) != "" })
-}
-
-// sameRelease reports whether two objects come from one file, or one chart with its subcharts.
-func sameRelease(a, b *manifest.Object) bool {
-	chart := func(object *manifest.Object) string {
-		file := filepath.ToSlash(object.Origin.File)
-		if at := strings.LastIndex(file, "/templates/"); at >= 0 {
-			return file[:at] + "/charts/"
-		}
-		return file
-	}
-	return strings.HasPrefix(chart(a), chart(b)) || strings.HasPrefix(chart(b), chart(a))
 }
 
 // met narrows peers to those whose pods are there when a pre-install hook's start.

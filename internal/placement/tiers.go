@@ -34,6 +34,25 @@ func (m *model) rank() {
 	})
 }
 
+// doubtPriorities allows for an undeclared PriorityClass that outranks what
+// the cluster already runs, and so can make room for its pods.
+func (m *model) doubtPriorities() {
+	const highestOfUsers = 1_000_000_000
+	var above int64
+	for _, x := range m.members {
+		if x.Workload.Existing && x.Priority < highestOfUsers {
+			above = max(above, x.Priority+1)
+		}
+	}
+	m.eachOpen(func(x *member) {
+		if spec := x.spec(); above > 0 && !x.Workload.Existing && spec.Priority == nil && spec.PriorityClassName != "" {
+			if x.openDoubt = "PriorityClass " + spec.PriorityClassName + " is not declared, and may let it evict running pods"; m.lenient {
+				x.Priority = above
+			}
+		}
+	})
+}
+
 // lowestRival returns the lowest priority among the pods that can keep this one out for good.
 func (m *model) lowestRival(x *member) int64 {
 	lowest := x.Evicts

@@ -18,6 +18,7 @@ type Reader struct {
 	// existing is what the cluster already holds, with its workloads finished.
 	// Every Set shares them.
 	existing []*entry
+	held     *facts
 }
 
 // NewReader decodes what the cluster already holds.
@@ -33,7 +34,8 @@ func NewReader(options Options) *Reader {
 	}
 	r.version = validate.ParseVersion(options.Version)
 	r.existing = r.decodeAll(held, true)
-	r.finishAll(r.existing, r.gather(r.existing))
+	r.held = r.gather(r.existing)
+	r.finishAll(r.existing, r.held)
 	return r
 }
 
@@ -43,6 +45,12 @@ func (r *Reader) Read(objects []*manifest.Object) *Set {
 	rendered := r.decodeAll(objects, false)
 	entries := surviving(rendered, r.existing)
 	cluster := r.gather(entries)
+	for name := range r.held.Claims {
+		if claim, kept := cluster.Claims[name]; kept {
+			claim.Held = true
+			cluster.Claims[name] = claim
+		}
+	}
 	r.finishAll(rendered, cluster)
 	for _, e := range entries {
 		for _, d := range e.drafts {
@@ -64,7 +72,11 @@ func (r *Reader) decodeAll(objects []*manifest.Object, existing bool) []*entry {
 func (r *Reader) finishAll(entries []*entry, cluster *facts) {
 	parallel.Each(parallel.Worthwhile(len(entries)), entries, func(e *entry) {
 		for _, d := range e.drafts {
-			d.finish(cluster)
+			if d.Phase == BeforeInstall && !d.Existing {
+				d.finish(cluster.before(d.Object, r.held))
+			} else {
+				d.finish(cluster)
+			}
 		}
 	})
 }

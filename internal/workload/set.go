@@ -55,7 +55,9 @@ type Decoded[T any] struct {
 	Value  *T
 	// Existing is set when it comes from the inventory.
 	Existing bool
-	Faults   []validate.Fault
+	// Held is set for a claim that the cluster has, be it rendered again or not.
+	Held   bool
+	Faults []validate.Fault
 
 	reading *validate.Reading
 }

@@ -152,7 +152,7 @@ func (b *binder) named(name types.NamespacedName) *Claim {
 	case slices.ContainsFunc(declared.Faults, validate.Fault.Refuses):
 		claim.Obstacle, claim.Reported = "the API server refuses it", true
 	default:
-		claim.Object, claim.Path, claim.Rendered = declared.Object, validate.SpecPath, !declared.Existing
+		claim.Object, claim.Path, claim.Rendered = declared.Object, validate.SpecPath, !declared.Held
 		value := new(*declared.Value)
 		value.Namespace = name.Namespace
 		b.bind(claim, value, declared.Existing)
