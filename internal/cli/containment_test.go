@@ -74,7 +74,7 @@ func TestNothingIsReadOutsideTheRoots(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			enter(t)
 			for file, text := range files {
-				write(t, "target/"+file, text)
+				write(t, filepath.Join("target", file), text)
 				if text == "" {
 					must(t, os.Remove("target/"+file))
 					must(t, os.Symlink(outside+"/private.yaml", "target/"+file))
