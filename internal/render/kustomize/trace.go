@@ -116,10 +116,8 @@ func (p pair) trace(path source.Path, part source.Part) site {
 // a path. A toleration for them belongs there, and not in a base that others share.
 func (p pair) chooserOfNodes(spec source.Path) (site, bool) {
 	for _, each := range slices.Backward(p.merges[p.twin]) {
-		for _, field := range []source.Path{spec.Key("nodeSelector"), spec.Key("affinity", "nodeAffinity")} {
-			if each.patch.Has(field) {
-				return each.at, true
-			}
+		if slices.ContainsFunc([]source.Path{spec.Key("nodeSelector"), spec.Key("affinity", "nodeAffinity")}, each.patch.Has) {
+			return each.at, true
 		}
 	}
 	return site{}, false
