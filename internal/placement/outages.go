@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/placement/solve"
 	"github.com/schedlint/schedlint/internal/placement/volumes"
 	"github.com/schedlint/schedlint/internal/result"
@@ -61,12 +62,11 @@ func (r *Result) strandings(ask solve.Ask, closing corev1.Taint) []Stranding {
 	var questions []*solve.Question
 	for _, x := range where(m.members, (*member).running) {
 		x.Bound = x.daemon() || x.pinned() || fit.Tolerates(x.spec().Tolerations, closing)
-		replaced := x.Workload.Controller != workload.BarePod && !x.Workload.Existing
-		if replaced && !x.Bound && !x.ousted && !m.problem.Survives(x.Tag, ask) {
+		if x.replaced() && !x.Bound && !x.ousted && !m.problem.Survives(x.Tag, ask) {
 			questions = append(questions, &solve.Question{Ask: ask, Tag: x.Tag})
 		}
 	}
-	found := make(map[int]Stranding)
+	found := r.walledIn(m, ask)
 	eachComponent(m.withoutOusted(m.problem), questions, func(p *solve.Problem, questions []*solve.Question) {
 		report := p.Explore(&m.budget, questions...)
 		for _, q := range questions {
@@ -88,6 +88,30 @@ func (r *Result) strandings(ask solve.Ask, closing corev1.Taint) []Stranding {
 		strandings = append(strandings, s)
 	}
 	return strandings
+}
+
+// walledIn finds the workloads that are placed only because the scheduler minds
+// no zone label on a volume until it is bound. Once it is, they fit nowhere.
+func (r *Result) walledIn(m *model, ask solve.Ask) map[int]Stranding {
+	found := make(map[int]Stranding)
+	for _, x := range where(m.members, func(x *member) bool { return !x.ousted && !x.open() && !x.guest && x.replaced() }) {
+		blind := slices.IndexFunc(x.mounts, placedBlindly)
+		class := slices.IndexFunc(m.layout.Classes, func(c *layout.Class) bool {
+			return slices.Contains(r.Outcomes[x.Tag].Pools, c.Node.Pool.Name)
+		})
+		if blind >= 0 && class >= 0 {
+			s := Stranding{Displaced: 1, Held: &x.mounts[blind], Why: volumeCause(x, x.mounts[blind], Together)}
+			if s.Lost, s.Single = m.nameOutage(ask, class); s.Lost != "" {
+				found[x.Tag] = s
+			}
+		}
+	}
+	return found
+}
+
+// replaced reports whether a controller makes a new pod for one that is lost.
+func (x *member) replaced() bool {
+	return x.Workload.Controller != workload.BarePod && !x.Workload.Existing
 }
 
 func (m *model) nameOutage(ask solve.Ask, class int) (name string, single bool) {
