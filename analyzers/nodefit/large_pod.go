@@ -131,7 +131,7 @@ func diagnoseShortfall(w *workload.Workload, s placement.Shortfall, nodes string
 	if s.Resource == corev1.ResourcePods {
 		found.cause = fmt.Sprintf("no %s has room for one more pod", nodes)
 	}
-	if names := resourceNames(cluster); fit.Extended(s.Resource) && !slices.Contains(names, string(s.Resource)) {
+	if names := resourceNames(cluster); inventory.Extended(s.Resource) && !slices.Contains(names, string(s.Resource)) {
 		if meant, ok := suggest.Label(string(s.Resource), names); ok {
 			found.at = hint{path: found.at.path, part: source.Key}.meaning(string(s.Resource), meant)
 		}

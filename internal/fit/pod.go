@@ -94,7 +94,7 @@ func (p *Pod) Check(node Node) Result {
 // that the node does not advertise at all.
 func (p *Pod) kubeletOverlooks(request Request, pool *inventory.Pool) bool {
 	_, listed := pool.Allocatable[request.Resource]
-	return p.Spec.NodeName != "" && !listed && Extended(request.Resource)
+	return p.Spec.NodeName != "" && !listed && inventory.Extended(request.Resource)
 }
 
 // CheckPool judges the pod on the node of the pool that suits it best.

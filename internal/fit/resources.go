@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -43,7 +42,7 @@ func Allocatable(pool *inventory.Pool, name corev1.ResourceName) int64 {
 	if quantity, listed := pool.Allocatable[name]; listed {
 		return amountOf(name, quantity)
 	}
-	if pool.Unlisted == inventory.AllZero || pool.Unlisted == inventory.StandardUnchecked && Extended(name) {
+	if pool.Unlisted == inventory.AllZero || pool.Unlisted == inventory.StandardUnchecked && inventory.Extended(name) {
 		return 0
 	}
 	return Unlimited
@@ -56,9 +55,6 @@ func Limit(pool *inventory.Pool, name corev1.ResourceName) int64 {
 	}
 	return Unlimited
 }
-
-// Extended reports whether a device plugin or an operator supplies the resource.
-func Extended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }
 
 func amountOf(name corev1.ResourceName, quantity resource.Quantity) int64 {
 	scale, perUnit := resource.Scale(0), 1.0
@@ -76,7 +72,7 @@ func Quantity(name corev1.ResourceName, amount int64) string {
 	switch {
 	case name == corev1.ResourceCPU:
 		return resource.NewMilliQuantity(amount, resource.DecimalSI).String()
-	case name == corev1.ResourcePods || Extended(name):
+	case name == corev1.ResourcePods || inventory.Extended(name):
 		return resource.NewQuantity(amount, resource.DecimalSI).String()
 	case amount%1024 != 0 || amount%1_000_000 == 0 && amount%(1<<20) != 0:
 		return resource.NewQuantity(amount, resource.DecimalSI).String()

@@ -4,6 +4,7 @@ package inventory
 
 import (
 	"math"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -108,3 +109,6 @@ const (
 	// AllUnchecked: the machine type is not known, or is chosen to suit the pod.
 	AllUnchecked
 )
+
+// Extended reports whether a device plugin or an operator supplies the resource.
+func Extended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }

@@ -5,14 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/schedlint/schedlint/internal/lazy"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/suggest"
@@ -201,7 +200,7 @@ func (g nodeGroup) addMachineLabels(pool *Pool) {
 }
 
 // ec2Type captures the options of an instance type's name, where g is Graviton.
-var ec2Type = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]+\d+([a-z]*)(?:-flex)?\.`) })
+var ec2Type = lazy.Regexp(`^[a-z]+\d+([a-z]*)(?:-flex)?\.`)
 
 // mayHaveGPU is false for a type that is plainly of neither the G nor the P families.
 func mayHaveGPU(name string) bool {

@@ -162,7 +162,7 @@ func (m *model) admitPinned(x *member) {
 		return
 	}
 	for r, name := range m.resources {
-		if _, listed := m.layout.Classes[admitted[0]].Node.Pool.Allocatable[name]; !listed && fit.Extended(name) {
+		if _, listed := m.layout.Classes[admitted[0]].Node.Pool.Allocatable[name]; !listed && inventory.Extended(name) {
 			x.Request[r] = 0
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/explain"
-	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/report"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/source"
@@ -142,7 +142,7 @@ func rounded(name corev1.ResourceName, amount int64) string {
 	switch {
 	case name == corev1.ResourceCPU:
 		value /= 1000
-	case name != corev1.ResourcePods && !fit.Extended(name):
+	case name != corev1.ResourcePods && !inventory.Extended(name):
 		for _, larger := range []string{"Ki", "Mi", "Gi", "Ti", "Pi"} {
 			if value >= 1024 {
 				value, unit = value/1024, larger

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -106,17 +105,15 @@ func resourceDifferences(pool, actual *inventory.Pool) []string {
 		has, listed := actual.Allocatable[name]
 		// Where machines are chosen to suit the pods, an amount is only a ceiling.
 		within := pool.Unlisted == inventory.AllUnchecked && has.Cmp(declared) <= 0
-		if !within && !inventory.SameAmount(name, declared, has) && (listed || isExtended(name)) {
+		if !within && !inventory.SameAmount(name, declared, has) && (listed || inventory.Extended(name)) {
 			differences = append(differences, fmt.Sprintf("allocatable %s is %s, and declared as %s", name, &has, &declared))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(actual.Allocatable)) {
 		has := actual.Allocatable[name]
-		if _, declared := pool.Allocatable[name]; !declared && isExtended(name) && !has.IsZero() && pool.Unlisted != inventory.AllUnchecked {
+		if _, declared := pool.Allocatable[name]; !declared && inventory.Extended(name) && !has.IsZero() && pool.Unlisted != inventory.AllUnchecked {
 			differences = append(differences, fmt.Sprintf("allocatable %s is %s, and not declared", name, &has))
 		}
 	}
 	return differences
 }
-
-func isExtended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }
