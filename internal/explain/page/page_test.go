@@ -145,7 +145,7 @@ func TestClustersAndUsersText(t *testing.T) {
 func TestNoInventoryAndNoWorkload(t *testing.T) {
 	enter(t, map[string]string{"app.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {nodeSelector: {a: b}, containers: [{name: a, image: a}]}\n"})
 	b := open(t, "app.yaml")
-	b.shows("#details", "name an inventory")
+	b.shows("#details", "that needs a valid inventory")
 	b.shows("#panel", "unknown (no inventory)", "nodeSelector a=b")
 	open(t, "app.yaml", "--config", "absent.yaml").shows("body", "absent.yaml", "No workload to show")
 }
