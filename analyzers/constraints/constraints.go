@@ -42,7 +42,7 @@ func choosers(pass *analysis.Pass) []chooser {
 	var all []chooser
 	for _, outcome := range pass.Placement.Outcomes {
 		if w := outcome.Workload; w.Terms.Impossible() || len(w.Terms.Live) > 0 {
-			all = append(all, chooser{w.Object, w.String(), w.Terms, w.Field, outcome.Level()})
+			all = append(all, chooser{w.Object, w.String(), *w.Terms, w.Field, outcome.Level()})
 		}
 	}
 	for _, volume := range renderedVolumes(pass) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/schedlint/schedlint/internal/analysis"
-	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/placement"
 	"github.com/schedlint/schedlint/internal/placement/plugins"
@@ -80,7 +79,7 @@ func describeContest(pass *analysis.Pass, outcomes []*placement.Outcome) analysi
 	// Of workloads that compete for a resource, the finding is on the one that asks the most.
 	resource := caseOf(outcomes[0]).Constraint.Declared().Resource
 	demand := func(o *placement.Outcome) int64 {
-		return saturating.Mul(o.Wanted, plugins.AmountOf(fit.Requests(o.Workload.Pod), resource))
+		return saturating.Mul(o.Wanted, plugins.AmountOf(o.Workload.Requests, resource))
 	}
 	c := caseOf(slices.MaxFunc(outcomes, func(a, b *placement.Outcome) int { return cmp.Compare(demand(a), demand(b)) }))
 	diagnostic := At(c)

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/inventory"
@@ -44,7 +42,7 @@ func runNoScaleUp(pass *analysis.Pass) {
 func startsFromZero(pool *inventory.Pool) bool { return pool.Min == 0 && pool.FromZero != nil }
 
 // unknownToAutoscaler describes the first thing that the pod needs and the autoscaler does not expect of a pool, or is nil.
-func unknownToAutoscaler(pod *corev1.Pod, pool *inventory.Pool, provider inventory.Provider) *diagnosis {
+func unknownToAutoscaler(pod *podspec.Pod, pool *inventory.Pool, provider inventory.Provider) *diagnosis {
 	explain := func(at hint, what, tag string) *diagnosis {
 		remedy := "tell the autoscaler of it"
 		if provider == inventory.EKS {

@@ -38,13 +38,19 @@ type Decoder struct {
 	// Items counts the list items and map entries that were decoded.
 	Items int
 
-	// at is the field being decoded, and within holds the structs around it.
-	at     source.Path
-	within []enclosing
+	*position
 	// strays counts the unknown fields, and lacked is the parent that the last of them lacked, if that was its fault.
 	strays int
 	lacked source.Path
 }
+
+// position is the field being decoded, and the structs around it. It is reused from one call of Decode to the next.
+type position struct {
+	at     source.Path
+	within []enclosing
+}
+
+var positions = sync.Pool{New: func() any { return &position{} }}
 
 // enclosing is a struct that is being decoded, and depth is the length of its path.
 type enclosing struct {
@@ -55,10 +61,14 @@ type enclosing struct {
 
 // Decode fills what into points at from the JSON at a path of the object. A field that cannot be read stays zero.
 func (d *Decoder) Decode(value *fastjson.Value, at source.Path, into any) {
-	if value != nil {
-		d.at = append(d.at[:0], at...)
-		d.decode(value, reflect.ValueOf(into).Elem())
+	if value == nil {
+		return
 	}
+	d.position = positions.Get().(*position)
+	d.at = append(d.at[:0], at...)
+	d.decode(value, reflect.ValueOf(into).Elem())
+	positions.Put(d.position)
+	d.position = nil
 }
 
 func (d *Decoder) decodeStep(step source.Step, value *fastjson.Value, into reflect.Value) {

@@ -138,7 +138,7 @@ func (s stray) rename(meant string, onlyReading bool) guess {
 // faultsAs decodes the value as if it stood under another field.
 func (s stray) faultsAs(field structField) []validate.Fault {
 	trial := Decoder{Report: &validate.Report{Version: s.decoder.Report.Version}, Placeholders: s.decoder.Placeholders, strays: maxGuesses}
-	trial.decode(s.value, reflect.New(field.of).Elem())
+	trial.Decode(s.value, nil, reflect.New(field.of).Interface())
 	return trial.Report.Faults
 }
 

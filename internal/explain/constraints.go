@@ -166,7 +166,7 @@ func spellTolerations(tolerations []corev1.Toleration) string {
 }
 
 func (t *table) addRequests() {
-	for _, request := range fit.Requests(t.w.Pod) {
+	for _, request := range t.w.Requests {
 		pick := func(check fit.Check) bool { return check.Request == request }
 		var at analysis.Site
 		if path := podspec.Requests.Largest(&t.w.Pod.Spec, request.Resource); len(path) > 0 {

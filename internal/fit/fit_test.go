@@ -12,6 +12,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/selector"
 )
 
@@ -90,7 +91,7 @@ func TestReasonsNameTheirField(t *testing.T) {
 	requesting := func(list corev1.ResourceList) []corev1.Container {
 		return []corev1.Container{{Resources: corev1.ResourceRequirements{Requests: list}}}
 	}
-	pod := &corev1.Pod{Spec: corev1.PodSpec{
+	pod := &podspec.Pod{Spec: corev1.PodSpec{
 		NodeSelector: map[string]string{"disk": "ssd"},
 		Containers: requesting(corev1.ResourceList{
 			"cpu": resource.MustParse("1"), "memory": resource.MustParse("1e30"), "example.com/gpu": resource.MustParse("1"),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/inventory/inventorytest"
+	"github.com/schedlint/schedlint/internal/podspec"
 )
 
 // A pool of several types must take exactly the pods that one of its types takes, and give a reason for any other.
@@ -48,7 +49,7 @@ func TestSeveralTypesAreAnyOneOfThem(t *testing.T) {
 		if random.IntN(3) == 0 {
 			spec.NodeSelector = map[string]string{corev1.LabelArchStable: pick("amd64", "arm64")}
 		}
-		return fit.New(&corev1.Pod{Spec: spec})
+		return fit.New(&podspec.Pod{Spec: spec})
 	}
 	for range 30 {
 		chosen := []string{pick(types...), pick(types...), pick(types...)}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/saturating"
 	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/source"
@@ -26,7 +27,7 @@ type Pod struct {
 }
 
 // New reads a pod that has been defaulted and admitted.
-func New(pod *corev1.Pod) *Pod {
+func New(pod *podspec.Pod) *Pod {
 	p := WithoutRequests(&pod.Spec)
 	p.Requests = Requests(pod)
 	if system, labelled := pod.Labels[corev1.LabelOSStable]; labelled && p.pinned() {

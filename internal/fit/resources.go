@@ -9,6 +9,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/schedlint/schedlint/internal/inventory"
+	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/saturating"
 )
 
@@ -23,9 +24,9 @@ func (r Request) String() string { return Amount(r.Resource, r.Amount) }
 
 // Requests returns the pod's effective requests that are not zero, by name.
 // One of them is the pod itself.
-func Requests(pod *corev1.Pod) []Request {
+func Requests(pod *podspec.Pod) []Request {
 	requests := []Request{{Resource: corev1.ResourcePods, Amount: 1}}
-	for name, quantity := range resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{}) {
+	for name, quantity := range resourcehelper.PodRequests(podspec.AsPod(&pod.Spec), resourcehelper.PodResourcesOptions{}) {
 		if amount := AmountOf(name, quantity); amount > 0 && name != corev1.ResourcePods {
 			requests = append(requests, Request{Resource: name, Amount: amount})
 		}

@@ -1,14 +1,14 @@
 package review
 
 import (
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/podspec"
 )
 
 // editedParts names what differs between two pods, of the things that say where a pod may run.
-func editedParts(before, now *corev1.Pod) (names []string) {
+func editedParts(before, now *podspec.Pod) (names []string) {
 	if before == nil || now == nil {
 		return nil
 	}

@@ -6,11 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/result"
 )
 
@@ -37,8 +36,8 @@ func furtherObstacle(before, now *fault) string {
 }
 
 // podsThatFitNowhere returns those of the fault's object, by the name of their part.
-func (f *fault) podsThatFitNowhere() map[string]*corev1.Pod {
-	pods := map[string]*corev1.Pod{}
+func (f *fault) podsThatFitNowhere() map[string]*podspec.Pod {
+	pods := map[string]*podspec.Pod{}
 	for _, outcome := range f.outcomes() {
 		if outcome.Verdict == result.Pending && len(outcome.Pools) == 0 {
 			pods[outcome.Workload.Part] = outcome.Workload.Pod
@@ -48,7 +47,7 @@ func (f *fault) podsThatFitNowhere() map[string]*corev1.Pod {
 }
 
 // nearestPool returns the pool on which the pod fails the fewest checks, and those checks.
-func nearestPool(pod *corev1.Pod, pools []*inventory.Pool) (nearest *inventory.Pool, fewest []fit.Check) {
+func nearestPool(pod *podspec.Pod, pools []*inventory.Pool) (nearest *inventory.Pool, fewest []fit.Check) {
 	judged := fit.New(pod)
 	for _, pool := range pools {
 		for _, node := range fit.Nodes(pool, true) {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/judge"
 	"github.com/schedlint/schedlint/internal/lists"
@@ -107,7 +106,7 @@ func requestsSame(was, is judged) bool {
 		return false
 	}
 	return before.Workload.Object == now.Workload.Object ||
-		slices.Equal(fit.Requests(before.Workload.Pod), fit.Requests(now.Workload.Pod))
+		slices.Equal(before.Workload.Requests, now.Workload.Requests)
 }
 
 type poolResource struct{ pool, resource string }

@@ -200,7 +200,7 @@ func (c checker) podResources(spec *corev1.PodSpec) {
 }
 
 func (c checker) podCoversContainers(spec *corev1.PodSpec) {
-	totals := resourcehelper.AggregateContainerRequests(&corev1.Pod{Spec: *spec}, resourcehelper.PodResourcesOptions{})
+	totals := resourcehelper.AggregateContainerRequests(podspec.AsPod(spec), resourcehelper.PodResourcesOptions{})
 	for _, name := range podspec.ResourceNames(spec.Resources.Requests) {
 		if request, total := spec.Resources.Requests[name], totals[name]; request.Cmp(total) < 0 {
 			at := podspec.Requests.Path(nil, name)

@@ -170,10 +170,10 @@ func setUpdate(t *template, s validate.Strategy) {
 	if t.pod.Report.IsUnknown(s.Path) {
 		s.Type = UnknownUpdate
 	}
-	t.Update = validate.Strategy{Type: s.Type, Path: s.Path}
-	if s.Type == Rolling {
-		t.Update = s
+	if s.Type != Rolling {
+		s = validate.Strategy{Type: s.Type, Path: s.Path}
 	}
+	t.Update = &s
 }
 
 func readJob(e *entry, root node) *template {

@@ -3,9 +3,9 @@ package workload
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/validate"
 )
@@ -41,7 +41,7 @@ func linkRollout(rollout *entry, t *template) {
 	own := rollout.templates[0]
 	t.Object, t.Controller = rollout.object, Operator
 	t.Replicas, t.ReplicasPath = own.Replicas, own.ReplicasPath
-	t.Update, t.labels = validate.Strategy{}, own.labels
+	t.Update, t.labels = noUpdate, own.labels
 	if fact := own.pod.Report.FactAt(validate.ReplicasPath); fact != nil {
 		fact := *fact
 		fact.Object = rollout.object
@@ -77,10 +77,10 @@ func linkPools(kafka *entry, pools []*entry) {
 
 // inherit takes all but the containers from another object's template.
 func (t *template) inherit(from *template) {
-	containers := t.Template.Spec.Containers
-	t.Template = &corev1.PodTemplateSpec{Spec: *from.Template.Spec.DeepCopy()}
-	t.Template.Spec.Containers = containers
-	t.labels = labels.Merge(from.Template.Labels, t.labels)
+	containers := t.pod.Spec.Containers
+	t.pod.Pod = &podspec.Pod{Spec: *from.pod.Spec.DeepCopy()}
+	t.pod.Spec.Containers = containers
+	t.labels = labels.Merge(from.pod.Labels, t.labels)
 	t.inheritsTolerations = false
 	for _, field := range []string{"affinity", "tolerations", "topologySpreadConstraints", "priorityClassName", "schedulerName"} {
 		t.pod.Added(source.Keys(field), from.pod.Find(source.Keys(field)))

@@ -87,6 +87,14 @@ func (d objectDecoder) decode(object *manifest.Object, existing bool) *entry {
 	if read == nil {
 		return nil
 	}
+	e := d.decodeWith(read, object, existing)
+	for _, t := range e.templates {
+		t.startPod()
+	}
+	return e
+}
+
+func (d objectDecoder) decodeWith(read kindReader, object *manifest.Object, existing bool) *entry {
 	e := &entry{object: object, existing: existing}
 	e.decoder = decode.Decoder{Report: &validate.Report{Version: d.version}, Lenient: d.lenient, Placeholders: placeholder.Manifest}
 	e.decoder.ClaimsEnabled = d.claimsEnabled

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/source"
@@ -33,13 +34,12 @@ type podMaker struct {
 func (m podMaker) make(t *template) {
 	w, pod := t.Workload, t.pod
 	m.scalers.scale(w, pod)
-	w.written = nodeChoiceOf(&t.Template.Spec)
-	pod.Pod = &corev1.Pod{Spec: t.Template.Spec}
+	w.written = nodeChoiceOf(&pod.Spec)
 	if w.Existing {
 		pod.Pod = pod.DeepCopy() // updates are held against the object as it is written
 	}
-	pod.Name, pod.Namespace = w.Object.Name, w.Object.Namespace
-	pod.Labels, pod.Annotations = labels.Merge(t.Template.Labels, t.labels), t.Template.Annotations
+	pod.Namespace = w.Object.Namespace
+	pod.Labels = labels.Merge(pod.Labels, t.labels)
 	if w.ReplicasPath != nil && w.Autoscaler == nil {
 		pod.DependsOnPath(w.ReplicasPath)
 	}
@@ -73,7 +73,7 @@ func (m podMaker) make(t *template) {
 		pod.Spec.Priority = new(int32(-1)) // so they keep out no other pod, and their own failure is a warning
 	}
 	w.Pod, w.origins = pod.Pod, new(pod.Origins)
-	t.Template = nil
+	w.Requests = fit.Requests(w.Pod)
 	if running := request.Existing && request.Bare; !running {
 		noteOtherDeciders(pod)
 		noteGroups(pod, t.labelsPath)
@@ -89,7 +89,7 @@ func (m podMaker) make(t *template) {
 // accountAbsence is nil unless every rendered copy of the pod's ServiceAccount comes too late, or goes too early.
 func (m podMaker) accountAbsence(t *template) (absence *admission.Absence) {
 	w := t.Workload
-	name := cmp.Or(t.Template.Spec.ServiceAccountName, t.Template.Spec.DeprecatedServiceAccount)
+	name := cmp.Or(t.pod.Spec.ServiceAccountName, t.pod.Spec.DeprecatedServiceAccount)
 	for _, account := range m.accounts[identity{kind: "ServiceAccount", namespace: w.Object.Namespace, name: name}] {
 		absence = absenceOf(account, w)
 		if absence == nil {
@@ -139,7 +139,7 @@ func judgeTerms(w *Workload, request *admission.Request) {
 		terms[i].Partial = request.IsUnknown(terms[i].Path)
 	}
 	if len(terms) > 0 {
-		w.Terms = selector.Judge(selector.Labels(spec), terms)
+		w.Terms = new(selector.Judge(selector.Labels(spec), terms))
 	}
 	if spec.OS != nil && !w.Terms.Impossible() {
 		refuseOtherOS(request, w.Terms.Live)

@@ -98,12 +98,10 @@ func (r *Reader) decodeRendered(decoder objectDecoder, objects []*manifest.Objec
 		}
 		if r.live[identify(object)] == nil && replaced[object] == nil {
 			e.value = nil // only an update reads it
-			for _, t := range e.templates {
-				t.Template = new(*t.Template) // a pointer into the object would keep all of it
-			}
 		}
 		for _, t := range e.templates {
-			shared.share(&t.Template.Spec)
+			shared.share(&t.pod.Spec)
+			t.Update = shared.strategyOf(t.Update)
 		}
 		return e
 	})
@@ -134,7 +132,7 @@ func (r *Reader) makePods(entries []*entry, cluster admission.Cluster, shared *s
 			maker.chain = admission.NewChain(r.beforeHook(e.object, cluster))
 		}
 		for _, t := range e.templates {
-			unshare(&t.Template.Spec)
+			unshare(&t.pod.Spec)
 			maker.make(t)
 			shared.share(&t.Pod.Spec)
 			shared.shareChoice(t.Workload)

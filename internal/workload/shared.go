@@ -8,12 +8,14 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/schedlint/schedlint/internal/podspec"
+	"github.com/schedlint/schedlint/internal/validate"
 )
 
 // sharedFields keeps one copy of the fields that many pods have alike. Even a list of one amount takes over half a kilobyte.
-type sharedFields struct{ lists, choices sync.Map }
+type sharedFields struct{ lists, choices, strategies sync.Map }
 
 // unshare gives a pod's containers lists of their own, which may then be changed.
 func unshare(spec *corev1.PodSpec) {
@@ -31,21 +33,31 @@ func (s *sharedFields) share(spec *corev1.PodSpec) {
 	}
 }
 
-// shareChoice has a finished workload use the one copy of its nodeSelector and tolerations.
+// shareChoice has a finished workload use the one copy of its nodeSelector and tolerations, and of those that were written.
 func (s *sharedFields) shareChoice(w *Workload) {
 	spec := &w.Pod.Spec
-	spec.NodeSelector, spec.Tolerations = s.choiceOf(spec.NodeSelector, spec.Tolerations)
-	w.written.selector, w.written.tolerations = s.choiceOf(w.written.selector, w.written.tolerations)
+	admitted := s.choiceOf(&nodeChoice{selector: spec.NodeSelector, tolerations: slices.Clip(spec.Tolerations)})
+	spec.NodeSelector, spec.Tolerations = admitted.selector, admitted.tolerations
+	w.written = s.choiceOf(w.written)
 }
 
-func (s *sharedFields) choiceOf(selector map[string]string, tolerations []corev1.Toleration) (map[string]string, []corev1.Toleration) {
-	if len(selector)+len(tolerations) == 0 {
-		return selector, tolerations
+func (s *sharedFields) choiceOf(choice *nodeChoice) *nodeChoice {
+	key, _ := choice.spec().Marshal() // it has no field that can fail
+	known, _ := s.choices.LoadOrStore(string(key), choice)
+	return known.(*nodeChoice)
+}
+
+func (s *sharedFields) strategyOf(strategy *validate.Strategy) *validate.Strategy {
+	type key struct {
+		field, kind              string
+		hasRollingUpdate         bool
+		maxSurge, maxUnavailable intstr.IntOrString
+		partition                int64
 	}
-	spec := corev1.PodSpec{NodeSelector: selector, Tolerations: tolerations}
-	key, _ := spec.Marshal() // it has no field that can fail
-	known, _ := s.choices.LoadOrStore(string(key), nodeChoice{selector: selector, tolerations: slices.Clip(tolerations)})
-	return known.(nodeChoice).selector, known.(nodeChoice).tolerations
+	known, _ := s.strategies.LoadOrStore(key{
+		strategy.Path.LastKey(), strategy.Type, strategy.HasRollingUpdate, strategy.MaxSurge, strategy.MaxUnavailable, strategy.Partition,
+	}, strategy)
+	return known.(*validate.Strategy)
 }
 
 func (s *sharedFields) copyOf(list corev1.ResourceList) corev1.ResourceList {

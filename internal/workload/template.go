@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/schedlint/schedlint/internal/podspec"
+	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/validate"
 	"github.com/schedlint/schedlint/internal/workload/tracked"
@@ -27,7 +29,7 @@ const (
 // template is what decoding gives: a Workload that has no Pod yet, and what is needed to make one.
 type template struct {
 	*Workload
-	// Template is the pod template as written, less any field that cannot be read. The Pod then takes it over.
+	// Template is the pod template as written, less any field that cannot be read. Once it is decoded, pod takes it over.
 	Template *corev1.PodTemplateSpec
 	pod      *tracked.Pod
 	// labels are those that the controller adds, and labelsPath leads from the object's root to the template's own.
@@ -47,6 +49,12 @@ type template struct {
 	budget          *OperatorBudget
 }
 
+// These stand for a workload that has no rollout to judge, and for one that has no required node affinity.
+var (
+	noUpdate = &validate.Strategy{}
+	noTerms  = &selector.Judgement{}
+)
+
 // templatePaths lead from an object's root to a pod template, and to its labels and spec.
 type templatePaths struct{ template, labels, spec source.Path }
 
@@ -65,6 +73,7 @@ func (e *entry) addTemplate(controller Controller, written *corev1.PodTemplateSp
 	}
 	t := &template{Template: written, labels: map[string]string{}, labelsPath: paths.labels}
 	t.Workload = &Workload{Object: e.object, Controller: controller, Existing: e.existing, Phase: phaseOf(e.object)}
+	t.Update, t.Terms = noUpdate, noTerms
 	if written == nil {
 		t.Template = &corev1.PodTemplateSpec{}
 	}
@@ -104,4 +113,10 @@ func (t *template) validate(items int) {
 	if !t.Existing {
 		validate.Template(t.pod.Report, t.Template, t.labelsPath, t.pod.Locate)
 	}
+}
+
+// startPod moves the decoded template into the pod, since a pointer into the object would keep all of that in memory.
+func (t *template) startPod() {
+	t.pod.Pod = &podspec.Pod{Labels: t.Template.Labels, Annotations: t.Template.Annotations, Spec: t.Template.Spec}
+	t.Template = nil
 }

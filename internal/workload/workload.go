@@ -16,8 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/schedlint/schedlint/internal/decode"
+	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/kubeversion"
 	"github.com/schedlint/schedlint/internal/manifest"
+	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/unknown"
@@ -45,42 +47,44 @@ const (
 // adds to its pods. It is followed by a suffix that is unique to the workload.
 const Revision = "current-revision-"
 
-// Workload is one pod template and how many pods are made of it.
+// Workload is one pod template and how many pods are made of it. It shares many of its fields with others, so none may be changed.
 type Workload struct {
 	Object *manifest.Object
 	// Part tells apart the pod templates of one custom resource.
 	Part       string
 	Controller Controller
+	// Tentative, if set, says why its pods may not be as described. They then take no room, and its findings are warnings.
+	Tentative string
 	// Existing is set for a workload that the inventory says is running. It
 	// takes room, and gets no verdict.
 	Existing bool
-	// Live is the existing workload that a rendered one replaces. New is set if the inventory lists others of its kind in its
-	// namespace, and not this one.
-	Live *Workload
-	New  bool
+	// New is set if the inventory lists others of its kind in its namespace, and not this one.
+	New bool
 	// Phase says when it runs, if it is a hook.
 	Phase Phase
-	// Tentative, if set, says why its pods may not be as described. They then take no room, and its findings are warnings.
-	Tentative string
 	// ActsOnSelectedNodes is set if it makes pods only for the nodes that it selects, which may rightly be none.
 	ActsOnSelectedNodes bool
+	// HiddenLabels says that an operator may add labels that Pod does not show.
+	HiddenLabels bool
+	// Live is the existing workload that a rendered one replaces.
+	Live *Workload
 
 	// Pod is what the scheduler sees: with its namespace, the controller's
 	// labels and tolerations, defaults, admission, and matchLabelKeys merged.
 	// Lists keep the template's order, and additions come last.
-	Pod *corev1.Pod
+	Pod *podspec.Pod
 	// Submitted is a DaemonSet's Pod before admission, by which its controller
 	// chooses nodes. It is nil for any other workload.
-	Submitted *corev1.Pod
-	// HiddenLabels says that an operator may add labels that Pod does not show.
-	HiddenLabels bool
+	Submitted *podspec.Pod
+	// Requests are those of Pod.
+	Requests []fit.Request
 
 	// Replicas is the number of pods wanted at once: the replica count, an
 	// autoscaler's minimum, or a Job's parallelism. A DaemonSet has none.
 	Replicas     int64
 	ReplicasPath source.Path
 	Autoscaler   *Autoscaler
-	Update       validate.Strategy
+	Update       *validate.Strategy
 	// ClaimTemplates are a StatefulSet's; each pod gets a claim of its own from
 	// each, and it overrides a volume of the same name.
 	ClaimTemplates []corev1.PersistentVolumeClaim
@@ -91,7 +95,7 @@ type Workload struct {
 	Faults []validate.Fault
 	// Terms says which of Pod's required node terms can hold, and why not. For a DaemonSet it is about Submitted.
 	// If none can, that is reported without an inventory, and not again with one.
-	Terms selector.Judgement
+	Terms *selector.Judgement
 	// Unknowns are what the verdict depends on but is not given, such as a placeholder. The constraint that holds one is
 	// left out of Pod, so what remains can still prove an error.
 	Unknowns []unknown.Fact
@@ -100,10 +104,10 @@ type Workload struct {
 	Assumptions []string
 
 	origins *tracked.Origins
-	written nodeChoice
+	written *nodeChoice
 }
 
-// nodeChoice is the fields of a pod template that choose nodes. The rest is not kept, since it is a third of a fleet's memory.
+// nodeChoice is the fields of a pod template that choose nodes.
 type nodeChoice struct {
 	name        string
 	selector    map[string]string
@@ -111,21 +115,22 @@ type nodeChoice struct {
 	tolerations []corev1.Toleration
 }
 
-func nodeChoiceOf(spec *corev1.PodSpec) nodeChoice {
-	choice := nodeChoice{name: spec.NodeName, selector: maps.Clone(spec.NodeSelector), tolerations: slices.Clone(spec.Tolerations)}
+func nodeChoiceOf(spec *corev1.PodSpec) *nodeChoice {
+	choice := &nodeChoice{name: spec.NodeName, selector: maps.Clone(spec.NodeSelector), tolerations: slices.Clone(spec.Tolerations)}
 	if spec.Affinity != nil {
 		choice.affinity = spec.Affinity.NodeAffinity.DeepCopy()
 	}
 	return choice
 }
 
-// AsWritten returns the pod template's nodeName, nodeSelector, node affinity and tolerations, before anything is added.
-func (w *Workload) AsWritten() *corev1.PodSpec {
+func (c *nodeChoice) spec() *corev1.PodSpec {
 	return &corev1.PodSpec{
-		NodeName: w.written.name, NodeSelector: w.written.selector, Tolerations: w.written.tolerations,
-		Affinity: &corev1.Affinity{NodeAffinity: w.written.affinity},
+		NodeName: c.name, NodeSelector: c.selector, Tolerations: c.tolerations, Affinity: &corev1.Affinity{NodeAffinity: c.affinity},
 	}
 }
+
+// AsWritten returns the pod template's nodeName, nodeSelector, node affinity and tolerations, before anything is added.
+func (w *Workload) AsWritten() *corev1.PodSpec { return w.written.spec() }
 
 // Phase is when a hook's pods run, beside those of the rest of its target.
 type Phase uint8

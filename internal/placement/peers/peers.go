@@ -119,7 +119,7 @@ func holds(requirements []metav1.LabelSelectorRequirement, labels map[string]str
 
 // AcrossRevisions reports whether a selector matches a workload's current pods
 // and, were its pods the current ones' successors, the pods that they replace.
-func AcrossRevisions(labels *metav1.LabelSelector, pod *corev1.Pod) (same, other bool) {
+func AcrossRevisions(labels *metav1.LabelSelector, pod *podspec.Pod) (same, other bool) {
 	if labels == nil {
 		return false, false
 	}

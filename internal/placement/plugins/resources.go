@@ -120,7 +120,7 @@ func (r *request) Why(c proof.Case) string {
 	case r.ofPods():
 		return fmt.Sprintf("%s room for %s%s", nodes, words.Count(c.Room, "pod"), whyFewer(c))
 	}
-	amount := AmountOf(fit.Requests(c.Workload.Pod), r.Resource)
+	amount := AmountOf(c.Workload.Requests, r.Resource)
 	return fmt.Sprintf("each pod requests %s, and %s room for %d%s", fit.Amount(r.Resource, amount), nodes, c.Room, whyFewer(c))
 }
 

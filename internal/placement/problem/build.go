@@ -140,7 +140,7 @@ func allowForValuesWithNoNode(b *Builder) {
 }
 
 func readPod(pods *PodSet) {
-	pods.Requests = fit.Requests(pods.Workload.Pod)
+	pods.Requests = pods.Workload.Requests
 	pods.Terms = lists.Where(podspec.Terms(pods.Spec()), func(term podspec.Term) bool { return term.Hard })
 }
 

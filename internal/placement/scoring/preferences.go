@@ -76,7 +76,7 @@ func nonZeroRequests(g *group) cpuAndMemory {
 	if !slices.ContainsFunc(g.Spec().Containers, lacksRequest) && !slices.ContainsFunc(g.Spec().InitContainers, lacksRequest) {
 		return g.requested
 	}
-	requests := resourcehelper.PodRequests(g.Workload.Pod, resourcehelper.PodResourcesOptions{
+	requests := resourcehelper.PodRequests(podspec.AsPod(g.Spec()), resourcehelper.PodResourcesOptions{
 		NonMissingContainerRequests: corev1.ResourceList{
 			corev1.ResourceCPU:    *resource.NewMilliQuantity(defaultMillicores, resource.DecimalSI),
 			corev1.ResourceMemory: *resource.NewQuantity(defaultMemory, resource.BinarySI),

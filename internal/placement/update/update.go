@@ -96,7 +96,7 @@ func (u *Update) starts() bool {
 }
 
 // placedAlike reports whether the scheduler cannot tell two pods of one workload apart.
-func placedAlike(a, b *corev1.Pod) bool {
+func placedAlike(a, b *podspec.Pod) bool {
 	if !slices.Equal(fit.Requests(a), fit.Requests(b)) {
 		return false
 	}

@@ -37,7 +37,7 @@ func defaultPodResources(r *Request) {
 		return
 	}
 	roundUp(resources.Limits, resources.Requests)
-	for name, total := range resourcehelper.AggregateContainerRequests(r.Pod.Pod, resourcehelper.PodResourcesOptions{}) {
+	for name, total := range resourcehelper.AggregateContainerRequests(podspec.AsPod(&r.Spec), resourcehelper.PodResourcesOptions{}) {
 		from := blame(&r.Spec, podspec.Requests, name)
 		if (name == corev1.ResourceCPU || name == corev1.ResourceMemory) && tracked.SetIfAbsent(&resources.Requests, name, total) {
 			r.Copied(podspec.Requests.Path(nil, name), from)

@@ -126,8 +126,8 @@ func (l limitRanger) enforce(r *Request) {
 			return
 		}
 		total, options := usage{name: "the pod"}, resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
-		total.Requests = resourcehelper.PodRequests(r.Pod.Pod, options)
-		total.Limits = resourcehelper.PodLimits(r.Pod.Pod, options)
+		total.Requests = resourcehelper.PodRequests(podspec.AsPod(&r.Spec), options)
+		total.Limits = resourcehelper.PodLimits(podspec.AsPod(&r.Spec), options)
 		total.check(r, item)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	psa "k8s.io/pod-security-admission/api"
 	"k8s.io/pod-security-admission/policy"
 
@@ -99,7 +100,8 @@ func mayBeMutated(cluster *Cluster, namespace *corev1.Namespace) bool {
 
 // findViolations leaves out those that rest on a placeholder, or on a field that an operator may yet set.
 func findViolations(r *Request, level psa.LevelVersion, mutated bool) (violations []violation) {
-	for _, result := range securityEvaluator().EvaluatePod(level, &r.ObjectMeta, &r.Spec) {
+	metadata := &metav1.ObjectMeta{Annotations: r.Annotations}
+	for _, result := range securityEvaluator().EvaluatePod(level, metadata, &r.Spec) {
 		if result.Allowed {
 			continue
 		}

@@ -23,7 +23,7 @@ type resourceQuotas map[string][]decode.Object[corev1.ResourceQuota]
 // demandAmounts refuses a container that leaves out a cpu or memory amount which a quota counts.
 func (q resourceQuotas) demandAmounts(r *Request) {
 	mayHaveMore := r.Operated || r.hiddenResources || r.IsUnknown(source.Keys("resources"))
-	if r.Existing || mayHaveMore || resourcehelper.IsPodLevelResourcesSet(r.Pod.Pod) {
+	if r.Existing || mayHaveMore || resourcehelper.IsPodLevelResourcesSet(podspec.AsPod(&r.Spec)) {
 		return
 	}
 	for _, each := range q[r.Namespace] {

@@ -19,7 +19,7 @@ import (
 type Quota = decode.Object[corev1.ResourceQuota]
 
 // Covers reports whether a pod of the quota's namespace is surely within all its scopes.
-func Covers(q Quota, pod *corev1.Pod) bool {
+func Covers(q Quota, pod *podspec.Pod) bool {
 	if q.Report.IsUnknown(validate.SpecPath.Key("scopes")) || q.Report.IsUnknown(validate.SpecPath.Key("scopeSelector")) {
 		return false
 	}
@@ -30,7 +30,7 @@ func Covers(q Quota, pod *corev1.Pod) bool {
 func CoversAll(q Quota) bool { return len(scopesOf(q.Value)) == 0 }
 
 // CoversPriority reports whether one of a quota's scopes is about priority classes, and may take in that of the pod.
-func CoversPriority(q Quota, pod *corev1.Pod) bool {
+func CoversPriority(q Quota, pod *podspec.Pod) bool {
 	mayCover := func(scope corev1.ScopedResourceSelectorRequirement) bool {
 		return scope.ScopeName == corev1.ResourceQuotaScopePriorityClass && isWithin(pod, scope)
 	}
@@ -47,7 +47,7 @@ func scopesOf(q *corev1.ResourceQuota) (scopes []corev1.ScopedResourceSelectorRe
 	return scopes
 }
 
-func isWithin(pod *corev1.Pod, scope corev1.ScopedResourceSelectorRequirement) bool {
+func isWithin(pod *podspec.Pod, scope corev1.ScopedResourceSelectorRequirement) bool {
 	switch scope.ScopeName {
 	case corev1.ResourceQuotaScopeTerminating:
 		return pod.Spec.ActiveDeadlineSeconds != nil
@@ -112,16 +112,16 @@ func Missing(q *corev1.ResourceQuota, container *corev1.Container) []corev1.Reso
 func one() resource.Quantity { return *resource.NewQuantity(1, resource.DecimalSI) }
 
 // PodUsage returns what one pod uses of a key of spec.hard.
-func PodUsage(key corev1.ResourceName, pod *corev1.Pod) resource.Quantity {
+func PodUsage(key corev1.ResourceName, pod *podspec.Pod) resource.Quantity {
 	switch amounts, name, isAmount := Amount(key); {
 	case key == corev1.ResourcePods || key == "count/pods":
 		return one()
 	case !isAmount:
 		return resource.Quantity{}
 	case amounts == podspec.Limits:
-		return resourcehelper.PodLimits(pod, resourcehelper.PodResourcesOptions{})[name]
+		return resourcehelper.PodLimits(podspec.AsPod(&pod.Spec), resourcehelper.PodResourcesOptions{})[name]
 	default:
-		return resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})[name]
+		return resourcehelper.PodRequests(podspec.AsPod(&pod.Spec), resourcehelper.PodResourcesOptions{})[name]
 	}
 }
 

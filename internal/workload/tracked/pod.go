@@ -19,7 +19,7 @@ import (
 // Pod is made of one pod template. Where something is not known it is loosened, so that if it cannot be placed, then
 // neither can the real pod.
 type Pod struct {
-	*corev1.Pod
+	*podspec.Pod
 	Origins
 	// Report is that of the template.
 	Report *validate.Report
