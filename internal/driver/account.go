@@ -146,7 +146,9 @@ func (a *account) addUnchecked(rule *analysis.Analyzer, span source.Span, messag
 // addVerdicts adds the workloads of the groups, and what the rules found or failed to do.
 func (a *account) addVerdicts(ctx context.Context, groups []*judge.Group, findings []finding.Located, failures []finding.Report) {
 	for _, group := range groups {
-		for _, outcome := range group.Outcomes() {
+		outcomes := group.Outcomes()
+		a.result.Workloads = slices.Grow(a.result.Workloads, len(outcomes))
+		for _, outcome := range outcomes {
 			a.result.Workloads = append(a.result.Workloads, group.Workload(outcome))
 		}
 		failures = slices.Concat(failures, outOfRange(group))

@@ -57,10 +57,9 @@ func newTypeTest(machines *inventory.Machines, key string, allowed selector.Valu
 	}
 }
 
-// typesMeeting yields the node's types that may meet the requirements on labels which vary by type.
-func (n Node) typesMeeting(requirements []selector.Requirement) iter.Seq2[*inventory.Machine, Truth] {
+// typeTests returns a test for each of the requirements and picks that is on a label which varies by type.
+func (n Node) typeTests(requirements []selector.Requirement) (tests []typeTest) {
 	machines := n.Pool.Machines
-	var tests []typeTest
 	for _, r := range lists.Where(requirements, n.variesByType) {
 		tests = append(tests, newTypeTest(machines, r.Key, selector.Allowed(r.On(requirements))))
 	}
@@ -74,8 +73,14 @@ func (n Node) typesMeeting(requirements []selector.Requirement) iter.Seq2[*inven
 		}
 		tests = append(tests, newTypeTest(machines, key, picked))
 	}
+	return tests
+}
+
+// typesMeeting yields the node's types that may meet the requirements on labels which vary by type.
+func (n Node) typesMeeting(requirements []selector.Requirement) iter.Seq2[*inventory.Machine, Truth] {
 	return func(yield func(*inventory.Machine, Truth) bool) {
-		for _, t := range machines.Types {
+		tests := n.typeTests(requirements)
+		for _, t := range n.Pool.Machines.Types {
 			truth := Yes
 			for _, test := range tests {
 				truth = min(truth, test(t))
@@ -104,16 +109,16 @@ func (n Node) oneTypeMeets(requirements []selector.Requirement) Truth {
 
 // Types yields the node's types that the selection may match, some perhaps twice.
 func (s Selection) Types(node Node) iter.Seq[*inventory.Machine] {
-	alternatives := [][]selector.Requirement{s.Selector}
-	if len(s.Terms) > 0 {
-		alternatives = nil
-	}
-	for _, term := range s.Terms {
-		if whole := slices.Concat(s.Selector, term.Requirements); !term.Empty() && node.Meets(whole...) != No {
-			alternatives = append(alternatives, whole)
-		}
-	}
 	return func(yield func(*inventory.Machine) bool) {
+		alternatives := [][]selector.Requirement{s.Selector}
+		if len(s.Terms) > 0 {
+			alternatives = nil
+		}
+		for _, term := range s.Terms {
+			if whole := slices.Concat(s.Selector, term.Requirements); !term.Empty() && node.Meets(whole...) != No {
+				alternatives = append(alternatives, whole)
+			}
+		}
 		for _, requirements := range alternatives {
 			for t := range node.typesMeeting(requirements) {
 				if !yield(t) {

@@ -21,8 +21,8 @@ type search struct {
 func (r *Result) searchAfter(options problem.Options) *search {
 	s := &search{problem: r.build(options), excluded: make(map[int]bool)}
 	for tag, pods := range s.problem.PodSets {
-		if o := r.Of(pods.Workload); o != nil && !pods.PrePlaced {
-			s.excluded[tag] = !o.AsGiven.AllCanRun()
+		if o := r.Of(pods.Workload); o != nil && !pods.PrePlaced && !o.AsGiven.AllCanRun() {
+			s.excluded[tag] = true
 		}
 	}
 	return s

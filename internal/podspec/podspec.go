@@ -103,7 +103,7 @@ func Requirements(selector *metav1.LabelSelector) (requirements []metav1.LabelSe
 	if selector == nil {
 		return nil
 	}
-	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+	for _, key := range sortedKeys(selector.MatchLabels) {
 		values := []string{selector.MatchLabels[key]}
 		requirements = append(requirements, metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpIn, Values: values})
 	}
@@ -121,7 +121,14 @@ func Meets(labels map[string]string, r metav1.LabelSelectorRequirement) bool {
 
 // ResourceNames returns the names in a list of resources, in order.
 func ResourceNames(list corev1.ResourceList) []corev1.ResourceName {
-	return slices.Sorted(maps.Keys(list))
+	return sortedKeys(list)
+}
+
+// sortedKeys allocates once, since it runs several times for every pod.
+func sortedKeys[K ~string, V any](m map[K]V) []K {
+	keys := slices.AppendSeq(make([]K, 0, len(m)), maps.Keys(m))
+	slices.Sort(keys)
+	return keys
 }
 
 // IsExtended reports whether a resource is one that a device plugin supplies.

@@ -81,10 +81,15 @@ func (d Document) Has(path Path) bool {
 
 // NodeAt returns the node under these keys, or nil.
 func NodeAt(root *yaml.Node, keys ...string) *yaml.Node {
-	if field, steps := (Document{Root: root}).Find(Keys(keys...)); steps == len(keys) {
-		return field.Value
+	node := Unalias(root)
+	for _, key := range keys {
+		field, found := child(node, Step{Key: key})
+		if !found {
+			return nil
+		}
+		node = field.Value
 	}
-	return nil
+	return node
 }
 
 // TextAt returns the scalar under these keys, or "" if it is absent or null.

@@ -29,7 +29,7 @@ func (c checker) invalid(at source.Path, format string, args ...any) {
 	c.fault(at, Fault{Message: FieldName(at) + " " + fmt.Sprintf(format, args...)})
 }
 
-func (c checker) isUnknown(at source.Path) bool { return c.IsUnknown(c.locate(at)) }
+func (c checker) isUnknown(at source.Path) bool { return c.HasUnknown() && c.IsUnknown(c.locate(at)) }
 
 // synonyms are words that people write for an operator or a policy.
 var synonyms = map[string][]string{

@@ -98,6 +98,9 @@ func (r *Report) MarkUnknown(path source.Path, fact *unknown.Fact) { r.unknown.a
 // IsUnknown reports whether a field is not known, in whole or in part.
 func (r *Report) IsUnknown(path source.Path) bool { return r.unknown.find(path) != nil }
 
+// HasUnknown reports whether any field is not known. Few objects have one, so this spares working out most paths.
+func (r *Report) HasUnknown() bool { return r.IsUnknown(nil) }
+
 // FactAt returns the first fact that was recorded for a field, within it or above it, or nil.
 func (r *Report) FactAt(path source.Path) *unknown.Fact {
 	if found := r.unknown.find(path); found != nil {

@@ -54,7 +54,7 @@ func linkRollout(rollout *entry, t *template) {
 func linkPools(kafka *entry, pools []*entry) {
 	common := kafka.templates[0]
 	// A field that is refused or holds a placeholder is judged where it is written.
-	isPlain := !common.pod.Report.IsUnknown(nil) && len(common.pod.Report.Faults) == 0
+	isPlain := !common.pod.Report.HasUnknown() && len(common.pod.Report.Faults) == 0
 	var covered []*Workload
 	inherited := false
 	for _, pool := range pools {

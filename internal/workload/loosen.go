@@ -24,7 +24,7 @@ type loosener struct {
 }
 
 func (l loosener) loosen() {
-	if l.pod.Report.IsUnknown(nil) {
+	if l.pod.Report.HasUnknown() {
 		l.nodeChoice()
 		l.plainFields()
 		for at, container := range podspec.Containers(&l.pod.Spec) {

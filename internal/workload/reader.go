@@ -101,6 +101,7 @@ func (r *Reader) decodeRendered(decoder objectDecoder, objects []*manifest.Objec
 		}
 		for _, t := range e.templates {
 			shared.share(&t.pod.Spec)
+			shared.shareClaims(t.ClaimTemplates)
 			t.Update = shared.strategyOf(t.Update)
 		}
 		return e

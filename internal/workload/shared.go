@@ -33,6 +33,14 @@ func (s *sharedFields) share(spec *corev1.PodSpec) {
 	}
 }
 
+// shareClaims is share for claim templates, whose amounts nothing changes.
+func (s *sharedFields) shareClaims(templates []corev1.PersistentVolumeClaim) {
+	for i := range templates {
+		resources := &templates[i].Spec.Resources
+		resources.Requests = s.copyOf(resources.Requests)
+	}
+}
+
 // shareChoice has a finished workload use the one copy of its nodeSelector and tolerations, and of those that were written.
 func (s *sharedFields) shareChoice(w *Workload) {
 	spec := &w.Pod.Spec

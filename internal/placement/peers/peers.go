@@ -2,14 +2,18 @@
 package peers
 
 import (
+	"cmp"
+	"hash/maphash"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/fit"
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/workload"
@@ -18,10 +22,17 @@ import (
 // Index looks up the workloads of one set, by their position in it.
 type Index struct {
 	set *workload.Set
-	// byLabel holds the workloads that have each key and value.
-	byLabel     map[[2]string][]int
+	// labels holds each label of each workload, by hash and then by workload.
+	labels      []hashedLabel
+	seed        maphash.Seed
 	all, hidden []int
 	matches     map[string]*Match
+}
+
+// hashedLabel is far smaller than the entry of a map. Two labels with one hash only give a candidate more.
+type hashedLabel struct {
+	hash     uint64
+	workload int
 }
 
 // Match is the workloads that a term selects, in order. Equal terms share one.
@@ -33,18 +44,35 @@ type Match struct {
 
 // New indexes a set.
 func New(set *workload.Set) *Index {
-	x := &Index{set: set, byLabel: make(map[[2]string][]int), matches: make(map[string]*Match)}
+	x := &Index{set: set, seed: maphash.MakeSeed(), all: make([]int, len(set.Workloads)), matches: make(map[string]*Match)}
+	count := 0
+	for _, w := range set.Workloads {
+		count += len(w.Pod.Labels)
+	}
+	x.labels = make([]hashedLabel, 0, count)
 	for i, w := range set.Workloads {
-		x.all = append(x.all, i)
+		x.all[i] = i
 		for key, value := range w.Pod.Labels {
-			label := [2]string{key, value}
-			x.byLabel[label] = append(x.byLabel[label], i)
+			x.labels = append(x.labels, hashedLabel{x.hash(key, value), i})
 		}
 		if w.HiddenLabels {
 			x.hidden = append(x.hidden, i)
 		}
 	}
+	slices.SortFunc(x.labels, func(a, b hashedLabel) int { return cmp.Or(cmp.Compare(a.hash, b.hash), a.workload-b.workload) })
 	return x
+}
+
+func (x *Index) hash(key, value string) uint64 {
+	return maphash.Comparable(x.seed, [2]string{key, value})
+}
+
+// having returns the labels that have the hash of this one.
+func (x *Index) having(key, value string) []hashedLabel {
+	hash := x.hash(key, value)
+	start := sort.Search(len(x.labels), func(i int) bool { return x.labels[i].hash >= hash })
+	end := sort.Search(len(x.labels), func(i int) bool { return x.labels[i].hash > hash })
+	return x.labels[start:end]
 }
 
 // Select returns what a term of a pod in this namespace selects.
@@ -83,8 +111,11 @@ func (x *Index) candidates(requirements []metav1.LabelSelectorRequirement) []int
 		if r.Operator != metav1.LabelSelectorOpIn || len(r.Values) != 1 {
 			continue
 		}
-		if having := x.byLabel[[2]string{r.Key, r.Values[0]}]; len(having)+len(x.hidden) < len(shortest) {
-			shortest = slices.Compact(slices.Sorted(slices.Values(slices.Concat(having, x.hidden))))
+		if having := x.having(r.Key, r.Values[0]); len(having)+len(x.hidden) < len(shortest) {
+			shortest = lists.Map(having, func(label hashedLabel) int { return label.workload })
+			shortest = append(shortest, x.hidden...)
+			slices.Sort(shortest)
+			shortest = slices.Compact(shortest)
 		}
 	}
 	return shortest

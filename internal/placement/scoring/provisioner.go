@@ -43,7 +43,8 @@ func (v *provisioner) provision(batch []pod) (left []pod) {
 			v.reserve(claim)
 			claims = append(claims, claim)
 		}
-		claim.options = lists.Where(claim.options, v.holds(claim.node, p))
+		holds := v.holds(claim.node, p)
+		claim.options = slices.DeleteFunc(claim.options, func(t *machineType) bool { return !holds(t) })
 		v.cluster.bind(p.group, claim.node)
 	}
 	for _, claim := range claims {
@@ -91,12 +92,12 @@ func (v *provisioner) newClaimFor(f *filter) (claim *nodeClaim, limit int) {
 		}
 		v.cluster.budget.spend(len(offered.types))
 		left := v.leftOf(offered.pool)
-		suited := lists.Where(offered.types, v.holds(n, f.pod))
-		options := lists.Where(suited, func(t *machineType) bool { return firstAbove(t.capacity[:], left[:]) == none })
+		holds := v.holds(n, f.pod)
+		options := lists.Where(offered.types, func(t *machineType) bool { return holds(t) && t.isWithin(left) })
 		if len(options) > 0 {
 			claim = &nodeClaim{node: n, options: options}
-		} else if len(suited) > 0 {
-			limit = firstAbove(suited[0].capacity[:], left[:])
+		} else if suited := slices.IndexFunc(offered.types, holds); suited >= 0 {
+			limit = firstAbove(offered.types[suited].capacity[:], left[:])
 		}
 	}
 	return claim, limit
@@ -110,9 +111,13 @@ func (v *provisioner) canLaunchFor(f *filter) bool {
 			return false
 		}
 		left, holds := v.leftOf(offered.pool), v.holds(n, f.pod)
-		isOption := func(t *machineType) bool { return holds(t) && firstAbove(t.capacity[:], left[:]) == none }
+		isOption := func(t *machineType) bool { return holds(t) && t.isWithin(left) }
 		return slices.ContainsFunc(offered.types, isOption)
 	})
+}
+
+func (t *machineType) isWithin(limits machine.Amounts) bool {
+	return firstAbove(t.capacity[:], limits[:]) == none
 }
 
 func (v *provisioner) leftOf(pool *nodePool) machine.Amounts {

@@ -14,12 +14,11 @@ type closedNodes struct {
 	example *nodeInfo
 }
 
-// witnessOf describes why no node of these classes takes a pod of the group. Of the pods that are in the way, it names
+// obstaclesTo describes why no node of these classes takes a pod of the group. Of the pods that are in the way, it names
 // those of one node, since a fleet has thousands.
-func (k *packing) witnessOf(g int, classes []int) *Witness {
-	const mostShown = 4
+func (k *packing) obstaclesTo(g int, classes []int) *Witness {
 	group := k.state.groups[g]
-	witness := &Witness{Placed: k.state.placed[g], Placements: k.placementsOf(g)}
+	witness := &Witness{Placed: k.state.placed[g]}
 	for _, closed := range k.closedTo(g, classes) {
 		if closed.blamed == feasible || closed.blamed >= 0 && group.Rules[closed.blamed].Tag < 0 {
 			continue
@@ -28,14 +27,25 @@ func (k *packing) witnessOf(g int, classes []int) *Witness {
 		witness.Obstacles = append(witness.Obstacles, obstacle)
 		witness.Packed = witness.Packed || closed.blamed < 0
 	}
-	var holders []int
+	return witness
+}
+
+// witnessOf adds to obstaclesTo where the group's pods are, and those of the first few groups in its way.
+func (k *packing) witnessOf(g int, classes []int) *Witness {
+	const mostHolders = 4
+	witness := k.obstaclesTo(g, classes)
+	shown := []int{g}
 	for _, obstacle := range witness.Obstacles {
-		holders = append(holders, lists.Map(obstacle.Groups, k.problem.Find)...)
+		for _, tag := range obstacle.Groups {
+			if len(shown) > mostHolders {
+				break
+			}
+			if holder := k.problem.Find(tag); len(k.nodesOf[holder]) > 0 && !slices.Contains(shown, holder) {
+				shown = append(shown, holder)
+			}
+		}
 	}
-	holders = lists.Where(lists.Distinct(holders), func(holder int) bool { return holder != g && len(k.nodesOf[holder]) > 0 })
-	for _, holder := range holders[:min(len(holders), mostShown)] {
-		witness.Placements = append(witness.Placements, k.placementsOf(holder)...)
-	}
+	witness.Placements = slices.Concat(lists.Map(shown, k.placementsOf)...)
 	return witness
 }
 

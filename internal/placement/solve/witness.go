@@ -12,7 +12,8 @@ import (
 type Witness struct {
 	// Placed counts the waiting group's pods; in a rollout, those of the new revision.
 	Placed int64
-	// Placements say where its pods are, and those of the first few groups in its way that are not pre-placed.
+	// Placements say where its pods are, and those of the first few groups in its way that are not pre-placed. They are left out
+	// for an outage in a fleet, since no finding tells them.
 	Placements []Placement
 	Obstacles  []Obstacle
 	// Lost is a class of the lost domain or node, and Displaced the group's pods that were there.
@@ -77,15 +78,21 @@ func (s *state) obstacle(group *Group, blamed reason, closed []nodeSet) Obstacle
 	}
 	for _, set := range closed {
 		obstacle.Nodes = saturating.Add(obstacle.Nodes, set.nodes)
+		if blamed >= 0 {
+			continue
+		}
+		holders = slices.Grow(holders, len(set.pods))
 		for _, held := range set.pods {
-			if blamed < 0 && s.groups[held.group].Request[obstacle.Resource] > 0 {
+			if s.groups[held.group].Request[obstacle.Resource] > 0 {
 				holders = append(holders, held.group)
 			}
 		}
 	}
-	tags := lists.Map(holders, func(g int) int { return s.groups[g].Tag })
-	slices.Sort(tags)
-	obstacle.Groups = slices.Compact(tags)
+	for i, g := range holders {
+		holders[i] = s.groups[g].Tag
+	}
+	slices.Sort(holders)
+	obstacle.Groups = slices.Compact(holders)
 	return obstacle
 }
 

@@ -24,6 +24,8 @@ import (
 type binder struct {
 	set     *workload.Set
 	volumes map[string]*Source
+	// classes holds nil for one that makes no volumes.
+	classes map[string]*Source
 	// free holds, by class, the volumes that no claim has, and kept the others by their claim.
 	free map[string][]*Source
 	kept map[types.NamespacedName]*Source
@@ -38,7 +40,10 @@ type binder struct {
 func newBinder(set *workload.Set) *binder {
 	b := &binder{
 		set: set, volumes: make(map[string]*Source), free: make(map[string][]*Source), kept: make(map[types.NamespacedName]*Source),
-		ordinals: make(map[types.NamespacedName][]int64), byName: make(map[types.NamespacedName]*Claim),
+		ordinals: make(map[types.NamespacedName][]int64), byName: make(map[types.NamespacedName]*Claim), classes: make(map[string]*Source),
+	}
+	for name, class := range set.StorageClasses {
+		b.classes[name] = classSource(class.Object, class.Value, set.AttachRequired)
 	}
 	asked := make(map[string]bool)
 	for name, claim := range set.Claims {
@@ -138,7 +143,7 @@ func (b *binder) bindByClass(claim *Claim, value *corev1.PersistentVolumeClaim, 
 	class, declared := b.set.StorageClasses[name]
 	refused := declared && class.Refused()
 	if declared && !refused {
-		claim.Provisioner = classSource(class.Object, class.Value, b.set.AttachRequired)
+		claim.Provisioner = b.classes[name]
 		claim.Delayed = ptr.Deref(class.Value.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
 	}
 	if len(claim.Sources()) > 0 {

@@ -10,12 +10,13 @@ import (
 	"github.com/schedlint/schedlint/internal/source"
 )
 
-// Detector asks the renderers what a path is, and remembers their answers about folders.
+// Detector asks the renderers what a path is, and remembers their answers.
 type Detector struct {
 	tree      *source.Tree
 	renderers []*render.Renderer
 	// folders is keyed by real path.
 	folders map[string][]detected
+	files   map[string]detected
 	// listed is the last folder that was listed. The walk lists each right after it has been detected.
 	listed listing
 	// tracked holds, by real folder, the function that says what its repository tracks.
@@ -53,7 +54,10 @@ type detected struct {
 
 // NewDetector returns a Detector. Of two renderers that detect one file, the first takes it.
 func NewDetector(tree *source.Tree, renderers []*render.Renderer) *Detector {
-	return &Detector{tree: tree, renderers: renderers, folders: map[string][]detected{}, tracked: map[string]func(string) bool{}}
+	return &Detector{
+		tree: tree, renderers: renderers,
+		folders: map[string][]detected{}, files: map[string]detected{}, tracked: map[string]func(string) bool{},
+	}
 }
 
 // inFolder returns the targets that a folder is. One that owns the folder hides
@@ -112,12 +116,16 @@ func (d *Detector) mayBeTarget(name string) bool {
 }
 
 func (d *Detector) inFile(file string) (found detected, ok bool) {
+	if known, ok := d.files[file]; ok {
+		return known, true
+	}
 	for _, renderer := range d.renderers {
 		if !hasSuffixOf(renderer, file) {
 			continue
 		}
 		if detection := renderer.DetectFile(d.tree, file); detection != nil {
-			return detected{*detection, renderer}, true
+			d.files[file] = detected{*detection, renderer}
+			return d.files[file], true
 		}
 	}
 	return found, false

@@ -53,10 +53,14 @@ func (p *Pod) Unreadable(at Field, format string, args ...any) {
 }
 
 // IsUnknown reports whether a field of the spec is refused or holds a placeholder.
-func (p *Pod) IsUnknown(inSpec source.Path) bool { return p.Report.IsUnknown(p.Locate(inSpec)) }
+func (p *Pod) IsUnknown(inSpec source.Path) bool {
+	return p.Report.HasUnknown() && p.Report.IsUnknown(p.Locate(inSpec))
+}
 
 // DependsOn is IsUnknown for a field that the verdict needs, and records its placeholder.
-func (p *Pod) DependsOn(inSpec source.Path) bool { return p.DependsOnPath(p.Locate(inSpec)) }
+func (p *Pod) DependsOn(inSpec source.Path) bool {
+	return p.Report.HasUnknown() && p.DependsOnPath(p.Locate(inSpec))
+}
 
 // DependsOnPath is DependsOn for a path from the object's root.
 func (p *Pod) DependsOnPath(path source.Path) bool {
