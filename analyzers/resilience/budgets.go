@@ -81,13 +81,13 @@ func budgetsOf(pass *analysis.Pass) (budgets []*budget, undecided []placement.Un
 	return budgets, undecided
 }
 
-func newBudget(declared workload.Decoded[policyv1.PodDisruptionBudget]) *budget {
+func newBudget(declared workload.Decoded[policyv1.PodDisruptionBudgetSpec]) *budget {
 	field := "minAvailable"
-	if declared.Value.Spec.MaxUnavailable != nil {
+	if declared.Value.MaxUnavailable != nil {
 		field = "maxUnavailable"
 	}
 	at := analysis.Site{Object: declared.Object, Path: validate.SpecPath.Key(field)}
-	return &budget{name: declared.Object.String(), at: at, spec: declared.Value.Spec, existing: declared.Existing}
+	return &budget{name: declared.Object.String(), at: at, spec: *declared.Value, existing: declared.Existing}
 }
 
 // count adds up the pods of the workloads that it selects, and reports whether all are known to run.

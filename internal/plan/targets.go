@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/schedlint/schedlint/internal/config"
 	"github.com/schedlint/schedlint/internal/crash"
@@ -48,8 +49,9 @@ func (p *Plan) chooseTargets(request Request) {
 	request.Helm.ValueFiles = lists.Map(request.Helm.ValueFiles, p.Abs)
 	request.Terraform.VarFiles = lists.Map(request.Terraform.VarFiles, p.Abs)
 	named := p.findNamed(request, configured)
+	paths := pathsByCluster(configured)
 	for _, cluster := range p.Clusters {
-		cluster.Among = p.among(cluster, configured)
+		cluster.Among = p.among(cluster, paths)
 		targets, known := configured[cluster.Name]
 		if !cluster.declared {
 			targets, known = configured[""]
@@ -144,17 +146,23 @@ func (c *Cluster) dropValuesFiles() {
 }
 
 // among says which clusters a release may name. A target that the config does not give to any is in all.
-func (p *Plan) among(cluster *Cluster, configured map[string][]Target) render.Cluster {
+func (p *Plan) among(cluster *Cluster, paths map[string]sets.Set[string]) render.Cluster {
 	names := p.Config.ClusterNames()
 	if !cluster.declared {
 		names = nil
 	}
-	has := func(name string, root render.Target) bool {
-		return slices.ContainsFunc(configured[name], func(target Target) bool { return target.Path == root.Path })
-	}
+	has := func(name string, root render.Target) bool { return paths[name].Has(root.Path) }
 	return render.Cluster{Name: cluster.Name, Names: names, Gives: func(name string, root render.Target) bool {
 		return has(name, root) || !has(cluster.Name, root)
 	}}
+}
+
+func pathsByCluster(configured map[string][]Target) map[string]sets.Set[string] {
+	paths := map[string]sets.Set[string]{}
+	for name, targets := range configured {
+		paths[name] = sets.New(lists.Map(targets, func(target Target) string { return target.Path })...)
+	}
+	return paths
 }
 
 // Reaches reports whether the run was asked to cover path. What lies beyond may

@@ -135,9 +135,9 @@ func readStatefulSet(e *entry, root node) *template {
 	spec := &decodeAs[appsv1.StatefulSet](e, root).Spec
 	t := addReplicated(e, StatefulSet, &spec.Template, spec.Replicas)
 	t.labelRevision(appsv1.ControllerRevisionHashLabelKey)
-	t.labels[appsv1.StatefulSetPodNameLabel] = perPod
+	t.addLabel(appsv1.StatefulSetPodNameLabel, perPod)
 	if e.decoder.Report.Version.Has(kubeversion.PodIndexLabels) {
-		t.labels[appsv1.PodIndexLabel] = perPod
+		t.addLabel(appsv1.PodIndexLabel, perPod)
 	}
 	t.ClaimTemplates = spec.VolumeClaimTemplates
 	t.InOrder = spec.PodManagementPolicy != appsv1.ParallelPodManagement
@@ -203,15 +203,15 @@ func addJob(e *entry, job *batchv1.JobSpec, at source.Path, name string) *templa
 		t.stop(at.Key("suspend"))
 	}
 	if !ptr.Deref(job.ManualSelector, false) {
-		t.labels["job-name"] = name
+		t.addLabel("job-name", name)
 		t.labelRevision("controller-uid")
 		if version.Has(kubeversion.PrefixedJobLabels) {
-			t.labels[batchv1.JobNameLabel] = name
+			t.addLabel(batchv1.JobNameLabel, name)
 			t.labelRevision(batchv1.ControllerUidLabel)
 		}
 	}
 	if ptr.Deref(job.CompletionMode, "") == batchv1.IndexedCompletion && version.Has(kubeversion.PodIndexLabels) {
-		t.labels[batchv1.JobCompletionIndexAnnotation] = perPod
+		t.addLabel(batchv1.JobCompletionIndexAnnotation, perPod)
 	}
 	return t
 }

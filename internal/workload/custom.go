@@ -205,7 +205,7 @@ func (p partReader) mergeLayer(name string, lower node) {
 func (p partReader) addLabels() {
 	for key, text := range p.layout.Adds {
 		if value := p.expand(text); value != "" && validate.IsLabelValue(value) {
-			p.out.labels[key] = value
+			p.out.addLabel(key, value)
 		}
 	}
 }
@@ -216,7 +216,7 @@ func (p partReader) keepApart() {
 	if apart == nil || !p.surelyPasses(apart.Guard) {
 		return
 	}
-	own := maps.Clone(p.out.labels)
+	own := p.out.withAddedLabels(nil)
 	maps.DeleteFunc(own, func(key, _ string) bool { return !slices.Contains(apart.By, key) })
 	if len(own) < len(apart.By) {
 		p.out.pod.Unreadable(tracked.Field{Path: p.find("metadata.name").path}, "its anti-affinity needs its name, which is unknown")

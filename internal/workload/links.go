@@ -1,9 +1,8 @@
 package workload
 
 import (
+	"maps"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/source"
@@ -78,9 +77,8 @@ func linkPools(kafka *entry, pools []*entry) {
 // inherit takes all but the containers from another object's template.
 func (t *template) inherit(from *template) {
 	containers := t.pod.Spec.Containers
-	t.pod.Pod = &podspec.Pod{Spec: *from.pod.Spec.DeepCopy()}
+	t.pod.Pod = &podspec.Pod{Labels: maps.Clone(from.pod.Labels), Spec: *from.pod.Spec.DeepCopy()}
 	t.pod.Spec.Containers = containers
-	t.labels = labels.Merge(from.pod.Labels, t.labels)
 	t.inheritsTolerations = false
 	for _, field := range []string{"affinity", "tolerations", "topologySpreadConstraints", "priorityClassName", "schedulerName"} {
 		t.pod.Added(source.Keys(field), from.pod.Find(source.Keys(field)))

@@ -156,7 +156,7 @@ var otherKinds = map[string]kindReader{
 	"ServiceAccount":                          func(e *entry, _ node) { declare(e, &corev1.ServiceAccount{}) },
 	"StorageClass.storage.k8s.io":             readStorageClass,
 	"CSIDriver.storage.k8s.io":                readCSIDriver,
-	"PodDisruptionBudget.policy":              readWhole[policyv1.PodDisruptionBudget],
+	"PodDisruptionBudget.policy":              readDisruptionBudget,
 	"RuntimeClass.node.k8s.io":                readWhole[nodev1.RuntimeClass],
 	"PriorityClass.scheduling.k8s.io":         readWhole[schedulingv1.PriorityClass],
 	"DeviceClass.resource.k8s.io":             readDeviceClass,
@@ -186,6 +186,11 @@ func declare[T any](e *entry, value *T) {
 }
 
 func readWhole[T any](e *entry, root node) { declare(e, decodeAs[T](e, root)) }
+
+func readDisruptionBudget(e *entry, root node) {
+	spec := decodeAs[policyv1.PodDisruptionBudget](e, root).Spec
+	declare(e, &spec)
+}
 
 func readVolume(e *entry, root node) {
 	volume := decodeAs[corev1.PersistentVolume](e, root)

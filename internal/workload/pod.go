@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -39,7 +38,7 @@ func (m podMaker) make(t *template) {
 		pod.Pod = pod.DeepCopy() // updates are held against the object as it is written
 	}
 	pod.Namespace = w.Object.Namespace
-	pod.Labels = labels.Merge(pod.Labels, t.labels)
+	pod.Labels = t.withAddedLabels(pod.Labels)
 	if w.ReplicasPath != nil && w.Autoscaler == nil {
 		pod.DependsOnPath(w.ReplicasPath)
 	}

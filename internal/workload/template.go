@@ -33,7 +33,7 @@ type template struct {
 	Template *corev1.PodTemplateSpec
 	pod      *tracked.Pod
 	// labels are those that the controller adds, and labelsPath leads from the object's root to the template's own.
-	labels     map[string]string
+	labels     []label
 	labelsPath source.Path
 	// operated is set when an operator completes the template out of sight.
 	operated bool
@@ -48,6 +48,8 @@ type template struct {
 	defaultForPools bool
 	budget          *OperatorBudget
 }
+
+type label struct{ key, value string }
 
 // These stand for a workload that has no rollout to judge, and for one that has no required node affinity.
 var (
@@ -71,7 +73,7 @@ func (e *entry) addTemplate(controller Controller, written *corev1.PodTemplateSp
 	if !slices.Equal(at, paths.template) {
 		paths = pathsOf(at)
 	}
-	t := &template{Template: written, labels: map[string]string{}, labelsPath: paths.labels}
+	t := &template{Template: written, labelsPath: paths.labels}
 	t.Workload = &Workload{Object: e.object, Controller: controller, Existing: e.existing, Phase: phaseOf(e.object)}
 	t.Update, t.Terms = noUpdate, noTerms
 	if written == nil {
@@ -95,12 +97,25 @@ func (t *template) wantsPods() bool { return t.Replicas > 0 || t.Controller == D
 // stop records that the field at a path leaves it no pods.
 func (t *template) stop(at source.Path) { t.Replicas, t.ReplicasPath = 0, at }
 
+func (t *template) addLabel(key, value string) { t.labels = append(t.labels, label{key, value}) }
+
+// withAddedLabels writes those that the controller adds into a pod's labels, which may be nil.
+func (t *template) withAddedLabels(labels map[string]string) map[string]string {
+	if labels == nil {
+		labels = map[string]string{}
+	}
+	for _, added := range t.labels {
+		labels[added.key] = added.value
+	}
+	return labels
+}
+
 // labelRevision adds labels whose value only this revision's pods have.
 func (t *template) labelRevision(keys ...string) {
 	hash := fnv.New64a()
 	hash.Write([]byte(t.String()))
 	for _, key := range keys {
-		t.labels[key] = Revision + strconv.FormatUint(hash.Sum64(), 36)
+		t.addLabel(key, Revision+strconv.FormatUint(hash.Sum64(), 36))
 	}
 }
 

@@ -189,7 +189,7 @@ type Set struct {
 	Volumes        []Decoded[corev1.PersistentVolume]
 	Claims         map[types.NamespacedName]Decoded[corev1.PersistentVolumeClaim]
 	StorageClasses map[string]Decoded[storagev1.StorageClass]
-	Budgets        []Decoded[policyv1.PodDisruptionBudget]
+	Budgets        []Decoded[policyv1.PodDisruptionBudgetSpec]
 	// OperatorBudgets are those that operators make for the rendered custom resources.
 	OperatorBudgets []*OperatorBudget
 	// ListsStorageClasses is set when the inventory has one, even if a rendered one replaces it, or is a capture.
@@ -218,7 +218,7 @@ type Faulty struct {
 // newSet takes the cluster as it will be, and as it was.
 func newSet(cluster, held admission.Cluster) *Set {
 	set := &Set{
-		Volumes: decode.All[corev1.PersistentVolume](cluster.Objects), Budgets: decode.All[policyv1.PodDisruptionBudget](cluster.Objects),
+		Volumes: decode.All[corev1.PersistentVolume](cluster.Objects), Budgets: decode.All[policyv1.PodDisruptionBudgetSpec](cluster.Objects),
 		Claims: cluster.Storage.Claims, StorageClasses: cluster.Storage.Classes,
 		ListsStorageClasses: len(held.Storage.Classes) > 0 || held.IsCapture(),
 		AttachRequired:      map[string]bool{}, Namespaces: map[string]map[string]string{},
