@@ -27,7 +27,7 @@ func missingImages(pass *analysis.Pass, w *workload.Workload) (gaps []gap) {
 			Remedy: "mend its name or tag, or push it and run schedlint deps --images again; " +
 				"if the nodes get it elsewhere, list it under images in the config",
 		}
-		gaps = append(gaps, gap{w, fact, "may not start"})
+		gaps = append(gaps, gap{w, &fact, "may not start"})
 	}
 	return gaps
 }

@@ -18,7 +18,7 @@ const maxRelated = 5
 // gap is a fact that is not known, and what that means for one workload.
 type gap struct {
 	workload *workload.Workload
-	fact     unknown.Fact
+	fact     *unknown.Fact
 	// effect follows the workload's name in the message.
 	effect string
 }

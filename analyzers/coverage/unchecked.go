@@ -21,8 +21,9 @@ func runUnchecked(pass *analysis.Pass) {
 		if rule.Undecided == nil {
 			continue
 		}
-		for _, undecided := range rule.Undecided(pass) {
-			gaps = append(gaps, gap{undecided.Workload, undecided.Fact, "was not checked for " + rule.ID})
+		undecided, effect := rule.Undecided(pass), "was not checked for "+rule.ID
+		for i := range undecided {
+			gaps = append(gaps, gap{undecided[i].Workload, &undecided[i].Fact, effect})
 		}
 	}
 	report(pass, gaps)
@@ -30,14 +31,14 @@ func runUnchecked(pass *analysis.Pass) {
 
 func gapsOf(pass *analysis.Pass, o *placement.Outcome) (gaps []gap) {
 	for _, fact := range slices.Concat(pass.Unknowns, pass.DoubtsAbout(o.Workload.Object)) {
-		gaps = append(gaps, gap{o.Workload, fact, "was not checked in full"})
+		gaps = append(gaps, gap{o.Workload, &fact, "was not checked in full"})
 	}
 	for _, fact := range o.Unknowns {
-		gaps = append(gaps, gap{o.Workload, fact, "was not checked"})
+		gaps = append(gaps, gap{o.Workload, &fact, "was not checked"})
 	}
 	if o.RolloutUnknown != nil {
-		gaps = append(gaps, gap{o.Workload, *o.RolloutUnknown, "was not checked for updates"})
+		gaps = append(gaps, gap{o.Workload, o.RolloutUnknown, "was not checked for updates"})
 	}
 	// Other rules report these.
-	return slices.DeleteFunc(gaps, func(g gap) bool { return g.fact.Kind == unknown.Reported || isUndeclared(pass, g.fact) })
+	return slices.DeleteFunc(gaps, func(g gap) bool { return g.fact.Kind == unknown.Reported || isUndeclared(pass, *g.fact) })
 }

@@ -17,7 +17,7 @@ func runUndeclaredReference(pass *analysis.Pass) {
 	for _, o := range pass.Placement.Outcomes {
 		for _, fact := range o.Unlisted {
 			if isUndeclared(pass, fact) {
-				gaps = append(gaps, gap{o.Workload, fact, "may not start"})
+				gaps = append(gaps, gap{o.Workload, &fact, "may not start"})
 			}
 		}
 		gaps = append(gaps, missingImages(pass, o.Workload)...)

@@ -20,6 +20,7 @@ func undecidedDrains(pass *analysis.Pass) []placement.Undecided {
 }
 
 func runNodeDrain(pass *analysis.Pass) {
+	outage := pass.Placement.NodeDrain()
 	budgets, _ := budgetsOf(pass)
 	// A workload whose budget blocks every drain is the business of blocked-eviction.
 	blocked := make(map[*workload.Workload]bool)
@@ -34,7 +35,6 @@ func runNodeDrain(pass *analysis.Pass) {
 			covering[w] = b
 		}
 	}
-	outage := pass.Placement.NodeDrain()
 	for _, shortfall := range outage.Shortfalls {
 		pass.Report(describeShortfall(pass, shortfall, drainOf(shortfall.Lost), "node"))
 	}

@@ -38,19 +38,21 @@ type Decoder struct {
 	// Items counts the list items and map entries that were decoded.
 	Items int
 
-	*position
+	*scratch
 	// strays counts the unknown fields, and lacked is the parent that the last of them lacked, if that was its fault.
 	strays int
 	lacked source.Path
 }
 
-// position is the field being decoded, and the structs around it. It is reused from one call of Decode to the next.
-type position struct {
-	at     source.Path
-	within []enclosing
+// scratch is reused from one call of Decode to the next.
+type scratch struct {
+	// at is the field being decoded, and within holds the structs around it.
+	at      source.Path
+	within  []enclosing
+	strings recentStrings
 }
 
-var positions = sync.Pool{New: func() any { return &position{} }}
+var scratches = sync.Pool{New: func() any { return &scratch{} }}
 
 // enclosing is a struct that is being decoded, and depth is the length of its path.
 type enclosing struct {
@@ -64,11 +66,11 @@ func (d *Decoder) Decode(value *fastjson.Value, at source.Path, into any) {
 	if value == nil {
 		return
 	}
-	d.position = positions.Get().(*position)
+	d.scratch = scratches.Get().(*scratch)
 	d.at = append(d.at[:0], at...)
 	d.decode(value, reflect.ValueOf(into).Elem())
-	positions.Put(d.position)
-	d.position = nil
+	scratches.Put(d.scratch)
+	d.scratch = nil
 }
 
 func (d *Decoder) decodeStep(step source.Step, value *fastjson.Value, into reflect.Value) {
@@ -78,7 +80,7 @@ func (d *Decoder) decodeStep(step source.Step, value *fastjson.Value, into refle
 }
 
 func (d *Decoder) decode(value *fastjson.Value, into reflect.Value) {
-	text := string(value.GetStringBytes())
+	text := d.strings.of(value.GetStringBytes())
 	switch {
 	case value.Type() == fastjson.TypeNull:
 	case d.Placeholders.In(text):
@@ -187,7 +189,7 @@ func (d *Decoder) fillMap(value *fastjson.Value, into reflect.Value) bool {
 	into.Set(reflect.MakeMapWithSize(into.Type(), object.Len()))
 	key, item := reflect.New(into.Type().Key()).Elem(), reflect.New(into.Type().Elem()).Elem()
 	object.Visit(func(name []byte, value *fastjson.Value) {
-		key.SetString(string(name))
+		key.SetString(d.strings.of(name))
 		item.SetZero()
 		if d.Placeholders.In(key.String()) {
 			d.notePlaceholder(d.at.Key(key.String()), key.String())

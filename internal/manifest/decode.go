@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"unique"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/schedlint/schedlint/internal/source"
 )
@@ -39,8 +42,8 @@ func (s *Stream) Add(document source.Document) error {
 func (s *Stream) add(document source.Document, origin Origin, implied Object) error {
 	root := document.Root
 	object := &Object{
-		APIVersion: cmp.Or(source.TextAt(root, "apiVersion"), implied.APIVersion),
-		Kind:       cmp.Or(source.TextAt(root, "kind"), implied.Kind),
+		APIVersion: cmp.Or(sharedTextAt(root, "apiVersion"), implied.APIVersion),
+		Kind:       cmp.Or(sharedTextAt(root, "kind"), implied.Kind),
 		Origin:     origin,
 	}
 	if object.APIVersion == "" || object.Kind == "" {
@@ -58,7 +61,7 @@ func (s *Stream) add(document source.Document, origin Origin, implied Object) er
 		return errors.Join(failures...)
 	}
 	object.Name = cmp.Or(source.TextAt(root, "metadata", "name"), source.TextAt(root, "metadata", "generateName"))
-	object.Namespace = source.TextAt(root, "metadata", "namespace")
+	object.Namespace = sharedTextAt(root, "metadata", "namespace")
 	if annotations := source.NodeAt(root, "metadata", "annotations"); annotations != nil {
 		object.Annotations = map[string]string{}
 		for _, annotation := range source.Fields(annotations) {
@@ -76,6 +79,11 @@ func (s *Stream) add(document source.Document, origin Origin, implied Object) er
 	}
 	s.Objects = append(s.Objects, object)
 	return nil
+}
+
+// sharedTextAt is source.TextAt for a value that many objects have, and keeps one copy of it.
+func sharedTextAt(root *yaml.Node, keys ...string) string {
+	return unique.Make(source.TextAt(root, keys...)).Value()
 }
 
 // dropLabels keeps a change of labels, which can be seen in the object, from passing for one of its values.

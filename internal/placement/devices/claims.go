@@ -73,6 +73,8 @@ type constraint struct {
 type Catalog struct {
 	set     *workload.Set
 	classes map[string]decode.Object[resourcev1.DeviceClassSpec]
+	// classNames are in order.
+	classNames []string
 	// claims are keyed as Object.String spells them.
 	claims map[string]decode.Object[workload.DeviceClaim]
 }
@@ -80,6 +82,7 @@ type Catalog struct {
 // NewCatalog indexes a set.
 func NewCatalog(set *workload.Set) *Catalog {
 	c := &Catalog{set: set, classes: decode.ByName[resourcev1.DeviceClassSpec](set.Objects)}
+	c.classNames = slices.Sorted(maps.Keys(c.classes))
 	c.claims = map[string]decode.Object[workload.DeviceClaim]{}
 	for _, claim := range decode.All[workload.DeviceClaim](set.Objects) {
 		c.claims[claim.Object.String()] = claim
@@ -116,7 +119,7 @@ func (c *Catalog) supplier(resource corev1.ResourceName) string {
 	if name, isImplicit := strings.CutPrefix(string(resource), resourcev1.ResourceDeviceClassPrefix); isImplicit && isOn {
 		return name
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.classes)) {
+	for _, name := range c.classNames {
 		if class := c.classes[name]; ptr.Deref(class.Value.ExtendedResourceName, "") == string(resource) && (isOn || class.Existing) {
 			return name
 		}
@@ -249,7 +252,7 @@ func (c *Catalog) optionOf(claim *Claim, request *resourcev1.ExactDeviceRequest,
 	}
 	class, found := c.classes[o.className]
 	if !found {
-		claim.missing(at("deviceClassName"), "DeviceClass "+o.className, o.className, slices.Collect(maps.Keys(c.classes)))
+		claim.missing(at("deviceClassName"), "DeviceClass "+o.className, o.className, c.classNames)
 	} else if isReadable(claim, class, source.Keys("spec")) {
 		o.classSelectors = selectorsOf(claim, class.Value.Selectors, siteIn(claim, class, source.Keys("spec"))("selectors"))
 	}
