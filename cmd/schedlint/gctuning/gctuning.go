@@ -13,14 +13,14 @@ import (
 )
 
 const (
-	// heapGoal is how far the heap may grow between collections, unless the live data needs more.
-	heapGoal = 340 << 20
+	// smallGoal is how far the heap may grow between collections, while no more than smallHeap is live.
+	smallHeap, smallGoal = 48 << 20, 340 << 20
+	// A larger heap grows by largeGrowth or by largePercent, whichever is more. The objects that stay lie scattered among the
+	// garbage, and pin its pages, so a fleet that is read in longer strides never gets those back.
+	largeGrowth, largePercent = 64 << 20, 40
 	// softLimit keeps a large run under 512 MiB, with the program's own code. It is set after the first collection, since a
 	// later call of tune can come a whole collection late. It is lifted above hugeHeap, where all the time would go to collecting.
-	softLimit = 440 << 20
-	hugeHeap  = 300 << 20
-	// hugePercent is how far the heap may grow from then on, which starts about where softLimit left it.
-	hugePercent = 50
+	softLimit, hugeHeap = 440 << 20, 370 << 20
 )
 
 func init() {
@@ -29,14 +29,18 @@ func init() {
 	}
 }
 
+// percentFor returns the GOGC for so much live data.
+func percentFor(live int) int {
+	if live > smallHeap {
+		return max(100*largeGrowth/live, largePercent)
+	}
+	return min(100*smallGoal/(live+1)-100, 800)
+}
+
 // tune sets the collector's pace for so much live data, and does so again after the next collection. Limit is the memory
 // limit as it was left. One that GOMEMLIMIT or a worker has set stays.
 func tune(live int, limit int64) {
-	percent := min(max(100*heapGoal/(live+1)-100, 100), 800)
-	if live > hugeHeap {
-		percent = hugePercent
-	}
-	debug.SetGCPercent(percent)
+	debug.SetGCPercent(percentFor(live))
 	if live > 0 && debug.SetMemoryLimit(-1) == limit {
 		limit = softLimit
 		if live > hugeHeap {
