@@ -3,7 +3,6 @@ package constraints
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -66,13 +65,13 @@ type miss struct {
 }
 
 // firstMiss also reports whether every miss looks like a slip.
-func firstMiss(term podspec.Term, own map[string]string) (first *miss, allSlips bool) {
+func firstMiss(term podspec.Term, own podspec.Labels) (first *miss, allSlips bool) {
 	allSlips = true
 	for i, r := range podspec.Requirements(term.LabelSelector) {
-		if podspec.Meets(own, r) {
+		if own.Meet(r) {
 			continue
 		}
-		ownValue, hasKey := own[r.Key]
+		ownValue, hasKey := own.Lookup(r.Key)
 		m := &miss{wanted: metav1.FormatLabelSelector(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{r}})}
 		if isEquality(r) {
 			m.wanted, m.near = r.Key+"="+r.Values[0], nearLabel(own, r.Key, r.Values[0])
@@ -108,7 +107,7 @@ func selectsOwnRelease(term podspec.Term, w *workload.Workload) bool {
 			return false
 		}
 		if r.Key == "app.kubernetes.io/instance" || r.Key == "release" {
-			return r.Values[0] == w.Pod.Labels[r.Key] || r.Values[0] == origin.Release.Name
+			return r.Values[0] == w.Pod.Labels.Get(r.Key) || r.Values[0] == origin.Release.Name
 		}
 		// Where a release has its chart's name, such as shop, then shop-db may well be another release.
 		chart, _, _ := strings.Cut(origin.Chart, "/")
@@ -120,18 +119,18 @@ func selectsOwnRelease(term podspec.Term, w *workload.Workload) bool {
 
 // nearLabel returns the label of own that has this value under another key, or
 // this key with nearly this value.
-func nearLabel(own map[string]string, key, value string) string {
-	if ownValue, hasKey := own[key]; hasKey {
+func nearLabel(own podspec.Labels, key, value string) string {
+	if ownValue, hasKey := own.Lookup(key); hasKey {
 		if _, isSlip := suggest.Nearest(value, []string{ownValue}); isSlip && !areSiblings(value, ownValue) {
 			return key + "=" + ownValue
 		}
 		return ""
 	}
 	near := ""
-	for _, ownKey := range slices.Sorted(maps.Keys(own)) {
+	for _, label := range own {
 		// Many unrelated labels are "true".
-		if own[ownKey] == value && (path.Base(ownKey) == path.Base(key) || near == "" && value != "true" && value != "") {
-			near = ownKey + "=" + value
+		if label.Value == value && (path.Base(label.Key) == path.Base(key) || near == "" && value != "true" && value != "") {
+			near = label.Key + "=" + value
 		}
 	}
 	return near

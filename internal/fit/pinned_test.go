@@ -39,7 +39,9 @@ func TestKubeletAndSchedulerDiffer(t *testing.T) {
 		"cordon":          {func(_ *podspec.Pod, node *fit.Node) { node.Pool.Cordoned = true }, "is cordoned", ""},
 		"os.name":         {func(pod *podspec.Pod, _ *fit.Node) { pod.Spec.OS = &corev1.PodOS{Name: "windows"} }, "", wrongSystem},
 		"os label": {
-			func(pod *podspec.Pod, _ *fit.Node) { pod.Labels = map[string]string{corev1.LabelOSStable: "windows"} }, "", wrongSystem,
+			func(pod *podspec.Pod, _ *fit.Node) {
+				pod.Labels = podspec.Labels{{Key: corev1.LabelOSStable, Value: "windows"}}
+			}, "", wrongSystem,
 		},
 	} {
 		node := fit.NodeAt(&inventory.Pool{

@@ -30,7 +30,7 @@ type Pod struct {
 func New(pod *podspec.Pod) *Pod {
 	p := WithoutRequests(&pod.Spec)
 	p.Requests = Requests(pod)
-	if system, labelled := pod.Labels[corev1.LabelOSStable]; labelled && p.pinned() {
+	if system, labelled := pod.Labels.Lookup(corev1.LabelOSStable); labelled && p.pinned() {
 		p.systems = append(p.systems, selector.NewLabel(corev1.LabelOSStable, system, nil))
 	}
 	if pod.Spec.OS != nil && p.pinned() {

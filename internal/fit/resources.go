@@ -25,8 +25,10 @@ func (r Request) String() string { return Amount(r.Resource, r.Amount) }
 // Requests returns the pod's effective requests that are not zero, by name.
 // One of them is the pod itself.
 func Requests(pod *podspec.Pod) []Request {
-	requests := []Request{{Resource: corev1.ResourcePods, Amount: 1}}
-	for name, quantity := range resourcehelper.PodRequests(podspec.AsPod(&pod.Spec), resourcehelper.PodResourcesOptions{}) {
+	list := resourcehelper.PodRequests(podspec.AsPod(&pod.Spec), resourcehelper.PodResourcesOptions{})
+	requests := make([]Request, 0, len(list)+1)
+	requests = append(requests, Request{Resource: corev1.ResourcePods, Amount: 1})
+	for name, quantity := range list {
 		if amount := AmountOf(name, quantity); amount > 0 && name != corev1.ResourcePods {
 			requests = append(requests, Request{Resource: name, Amount: amount})
 		}

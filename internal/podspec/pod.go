@@ -2,20 +2,22 @@ package podspec
 
 import (
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
 // Pod is the fields of a corev1.Pod that admission and the scheduler read. The rest would double its size.
 type Pod struct {
-	Namespace           string
-	Labels, Annotations map[string]string
-	Spec                corev1.PodSpec
+	Namespace   string
+	Labels      Labels
+	Annotations map[string]string
+	Spec        corev1.PodSpec
 }
 
 // DeepCopy returns a pod that shares nothing with this one.
 func (p *Pod) DeepCopy() *Pod {
-	copied := &Pod{Namespace: p.Namespace, Labels: maps.Clone(p.Labels), Annotations: maps.Clone(p.Annotations)}
+	copied := &Pod{Namespace: p.Namespace, Labels: slices.Clone(p.Labels), Annotations: maps.Clone(p.Annotations)}
 	p.Spec.DeepCopyInto(&copied.Spec)
 	return copied
 }

@@ -110,15 +110,6 @@ func Requirements(selector *metav1.LabelSelector) (requirements []metav1.LabelSe
 	return append(requirements, selector.MatchExpressions...)
 }
 
-// Meets reports whether labels meet one requirement of a selector.
-func Meets(labels map[string]string, r metav1.LabelSelectorRequirement) bool {
-	value, has := labels[r.Key]
-	if r.Operator == metav1.LabelSelectorOpIn || r.Operator == metav1.LabelSelectorOpNotIn {
-		has = has && slices.Contains(r.Values, value)
-	}
-	return has == (r.Operator == metav1.LabelSelectorOpIn || r.Operator == metav1.LabelSelectorOpExists)
-}
-
 // ResourceNames returns the names in a list of resources, in order.
 func ResourceNames(list corev1.ResourceList) []corev1.ResourceName {
 	return sortedKeys(list)

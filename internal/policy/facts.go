@@ -160,7 +160,7 @@ func describeWorkload(outcome *placement.Outcome, shown result.Workload, cluster
 		Kind: w.Object.Kind, Name: w.Object.Name, Namespace: w.Object.Namespace, Part: w.Part, Controller: w.Controller,
 		Hook: w.Phase != workload.NoHook, Stateful: isStateful(w),
 		Path:     specPath.String(),
-		Metadata: podMetadata{orEmpty(w.Pod.Labels), orEmpty(w.Pod.Annotations)}, Spec: specWithoutGuesses(w),
+		Metadata: podMetadata{w.Pod.Labels.Map(), orEmpty(w.Pod.Annotations)}, Spec: specWithoutGuesses(w),
 		Verdict: shown.Verdict, Rollout: shown.Rollout, Replicas: outcome.Wanted,
 		Pools: append([]string{}, outcome.Pools...), Zones: append([]string{}, outcome.Zones...),
 		Choices: map[string]map[string]result.List[string]{},

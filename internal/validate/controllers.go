@@ -113,8 +113,9 @@ func (c checker) ownSelector(spec source.Path, selector *metav1.LabelSelector, t
 	if len(c.Faults) > before || !c.hasLabels(at.Key("matchLabels"), selector.MatchLabels, template) {
 		return
 	}
+	labels := podspec.LabelsOf(template.Labels)
 	for _, requirement := range selector.MatchExpressions {
-		if !podspec.Meets(template.Labels, requirement) {
+		if !labels.Meet(requirement) {
 			c.invalid(at.Key("matchExpressions"), "does not match the pod template's labels")
 		}
 	}

@@ -216,7 +216,7 @@ func (p partReader) keepApart() {
 	if apart == nil || !p.surelyPasses(apart.Guard) {
 		return
 	}
-	own := p.out.withAddedLabels(nil)
+	own := p.out.labels.Map()
 	maps.DeleteFunc(own, func(key, _ string) bool { return !slices.Contains(apart.By, key) })
 	if len(own) < len(apart.By) {
 		p.out.pod.Unreadable(tracked.Field{Path: p.find("metadata.name").path}, "its anti-affinity needs its name, which is unknown")

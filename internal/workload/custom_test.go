@@ -99,7 +99,7 @@ func TestWhatAnOperatorMayAddIsUnknown(t *testing.T) {
 func TestPostgresRequiresItsInstancesApart(t *testing.T) {
 	w := readOne(t, Options{}, custom("postgresql.cnpg.io/v1", "Cluster", "affinity: {podAntiAffinityType: required, topologyKey: zone}"))
 	term := w.Pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0]
-	equal(t, "the term", term.TopologyKey+" "+term.LabelSelector.MatchLabels["cnpg.io/cluster"], "zone "+w.Pod.Labels["cnpg.io/cluster"])
+	equal(t, "the term", term.TopologyKey+" "+term.LabelSelector.MatchLabels["cnpg.io/cluster"], "zone "+w.Pod.Labels.Get("cnpg.io/cluster"))
 	equal(t, "its origin", originOf(t, w, "affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey"), "Cluster spec.affinity.topologyKey")
 }
 
@@ -112,7 +112,7 @@ func TestAWorkflowsTemplateIsMergedWithItsDefaults(t *testing.T) {
 
 func TestAPrometheusAgentMayRunOnEachNode(t *testing.T) {
 	w := readOne(t, Options{}, custom("monitoring.coreos.com/v1alpha1", "PrometheusAgent", "mode: DaemonSet"))
-	equal(t, "the agent", fmt.Sprint(w.Controller, " ", w.Pod.Labels["app.kubernetes.io/name"]), "DaemonSet prometheus-agent")
+	equal(t, "the agent", fmt.Sprint(w.Controller, " ", w.Pod.Labels.Get("app.kubernetes.io/name")), "DaemonSet prometheus-agent")
 }
 
 func TestKServeMayPickARuntimeWithTolerations(t *testing.T) {

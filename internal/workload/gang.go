@@ -56,7 +56,7 @@ func noteGroups(pod *tracked.Pod, labelsPath source.Path) {
 func findGroupKey(pod *tracked.Pod, labelsPath source.Path, key string) (at source.Path, found bool) {
 	object := pod.Root.Object.JSON
 	switch {
-	case len(labelsPath) > 0 && pod.Labels[key] != "":
+	case len(labelsPath) > 0 && pod.Labels.Get(key) != "":
 		return labelsPath.Key(key), true
 	case len(labelsPath) > 0 && pod.Annotations[key] != "":
 		return labelsPath[:len(labelsPath)-1].Key("annotations", key), true

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/podspec"
@@ -77,7 +76,7 @@ func linkPools(kafka *entry, pools []*entry) {
 // inherit takes all but the containers from another object's template.
 func (t *template) inherit(from *template) {
 	containers := t.pod.Spec.Containers
-	t.pod.Pod = &podspec.Pod{Labels: maps.Clone(from.pod.Labels), Spec: *from.pod.Spec.DeepCopy()}
+	t.pod.Pod = &podspec.Pod{Labels: from.pod.Labels, Spec: *from.pod.Spec.DeepCopy()}
 	t.pod.Spec.Containers = containers
 	t.inheritsTolerations = false
 	for _, field := range []string{"affinity", "tolerations", "topologySpreadConstraints", "priorityClassName", "schedulerName"} {

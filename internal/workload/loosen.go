@@ -181,7 +181,7 @@ func (l loosener) holdsUnknown(term podspec.Term) bool {
 func (l loosener) selectsByHiddenLabel(term podspec.Term) bool {
 	const format = "its %s selects by the label %s, which %s"
 	for _, key := range slices.Concat(term.SelectorKeys(), term.MatchLabelKeys, term.MismatchLabelKeys) {
-		switch value, shown := l.pod.Labels[key]; {
+		switch value, shown := l.pod.Labels.Lookup(key); {
 		case term.Hard && l.operated && !shown:
 			l.pod.NotModelled(l.pod.Locate(term.Path), format, term.Kind, key, "its operator may add")
 		case value != perPod:

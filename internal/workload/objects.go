@@ -19,6 +19,7 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/parallel"
 	"github.com/schedlint/schedlint/internal/placeholder"
+	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/validate"
 	"github.com/schedlint/schedlint/internal/workload/admission"
 	"github.com/schedlint/schedlint/internal/workload/operators"
@@ -189,6 +190,9 @@ func readWhole[T any](e *entry, root node) { declare(e, decodeAs[T](e, root)) }
 
 func readDisruptionBudget(e *entry, root node) {
 	spec := decodeAs[policyv1.PodDisruptionBudget](e, root).Spec
+	if spec.Selector != nil { // a list is smaller than a map
+		spec.Selector = &metav1.LabelSelector{MatchExpressions: podspec.Requirements(spec.Selector)}
+	}
 	declare(e, &spec)
 }
 

@@ -38,7 +38,7 @@ func (m podMaker) make(t *template) {
 		pod.Pod = pod.DeepCopy() // updates are held against the object as it is written
 	}
 	pod.Namespace = w.Object.Namespace
-	pod.Labels = t.withAddedLabels(pod.Labels)
+	pod.Labels = pod.Labels.With(t.labels...)
 	if w.ReplicasPath != nil && w.Autoscaler == nil {
 		pod.DependsOnPath(w.ReplicasPath)
 	}

@@ -105,7 +105,7 @@ func kafkaQuirks(p partReader) {
 // kafkaPoolQuirks allows for the pod template of the pool's Kafka, until link finds that.
 func kafkaPoolQuirks(p partReader) {
 	p.out.inheritsTolerations = p.at("template.pod").value == nil
-	p.out.refers = &identity{p.out.Object.Group(), "Kafka", p.namespace, p.out.withAddedLabels(nil)["strimzi.io/cluster"]}
+	p.out.refers = &identity{p.out.Object.Group(), "Kafka", p.namespace, p.out.labels.Get("strimzi.io/cluster")}
 }
 
 // elasticsearchQuirks closes ECK's default budget where one node of several is the only one in a role.

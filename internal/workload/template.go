@@ -33,7 +33,7 @@ type template struct {
 	Template *corev1.PodTemplateSpec
 	pod      *tracked.Pod
 	// labels are those that the controller adds, and labelsPath leads from the object's root to the template's own.
-	labels     []label
+	labels     podspec.Labels
 	labelsPath source.Path
 	// operated is set when an operator completes the template out of sight.
 	operated bool
@@ -48,8 +48,6 @@ type template struct {
 	defaultForPools bool
 	budget          *OperatorBudget
 }
-
-type label struct{ key, value string }
 
 // These stand for a workload that has no rollout to judge, and for one that has no required node affinity.
 var (
@@ -97,17 +95,8 @@ func (t *template) wantsPods() bool { return t.Replicas > 0 || t.Controller == D
 // stop records that the field at a path leaves it no pods.
 func (t *template) stop(at source.Path) { t.Replicas, t.ReplicasPath = 0, at }
 
-func (t *template) addLabel(key, value string) { t.labels = append(t.labels, label{key, value}) }
-
-// withAddedLabels writes those that the controller adds into a pod's labels, which may be nil.
-func (t *template) withAddedLabels(labels map[string]string) map[string]string {
-	if labels == nil {
-		labels = map[string]string{}
-	}
-	for _, added := range t.labels {
-		labels[added.key] = added.value
-	}
-	return labels
+func (t *template) addLabel(key, value string) {
+	t.labels = t.labels.With(podspec.Label{Key: key, Value: value})
 }
 
 // labelRevision adds labels whose value only this revision's pods have.
@@ -132,6 +121,6 @@ func (t *template) validate(items int) {
 
 // startPod moves the decoded template into the pod, since a pointer into the object would keep all of that in memory.
 func (t *template) startPod() {
-	t.pod.Pod = &podspec.Pod{Labels: t.Template.Labels, Annotations: t.Template.Annotations, Spec: t.Template.Spec}
+	t.pod.Pod = &podspec.Pod{Labels: podspec.LabelsOf(t.Template.Labels), Annotations: t.Template.Annotations, Spec: t.Template.Spec}
 	t.Template = nil
 }

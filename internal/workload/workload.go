@@ -12,7 +12,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/schedlint/schedlint/internal/decode"
@@ -197,7 +196,7 @@ type Set struct {
 	// AttachRequired says, for each declared CSIDriver, whether its volumes are attached to a node.
 	AttachRequired map[string]bool
 	// Namespaces holds the labels of each declared Namespace, its name label included.
-	Namespaces map[string]map[string]string
+	Namespaces map[string]podspec.Labels
 
 	// Faulty holds the rendered objects that have faults, workloads included.
 	Faulty []Faulty
@@ -221,7 +220,7 @@ func newSet(cluster, held admission.Cluster) *Set {
 		Volumes: decode.All[corev1.PersistentVolume](cluster.Objects), Budgets: decode.All[policyv1.PodDisruptionBudgetSpec](cluster.Objects),
 		Claims: cluster.Storage.Claims, StorageClasses: cluster.Storage.Classes,
 		ListsStorageClasses: len(held.Storage.Classes) > 0 || held.IsCapture(),
-		AttachRequired:      map[string]bool{}, Namespaces: map[string]map[string]string{},
+		AttachRequired:      map[string]bool{}, Namespaces: map[string]podspec.Labels{},
 		Objects: cluster.Objects, ClosedWorld: cluster.ClosedWorld, Version: cluster.Version,
 	}
 	for name := range held.Storage.Claims {
@@ -234,7 +233,7 @@ func newSet(cluster, held admission.Cluster) *Set {
 		set.AttachRequired[name] = *driver.Value.AttachRequired
 	}
 	for name, namespace := range decode.ByName[corev1.Namespace](cluster.Objects) {
-		set.Namespaces[name] = labels.Merge(namespace.Value.Labels, labels.Set{corev1.LabelMetadataName: name})
+		set.Namespaces[name] = podspec.LabelsOf(namespace.Value.Labels).With(podspec.Label{Key: corev1.LabelMetadataName, Value: name})
 	}
 	return set
 }

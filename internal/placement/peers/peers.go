@@ -4,7 +4,6 @@ package peers
 import (
 	"cmp"
 	"hash/maphash"
-	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -52,8 +51,8 @@ func New(set *workload.Set) *Index {
 	x.labels = make([]hashedLabel, 0, count)
 	for i, w := range set.Workloads {
 		x.all[i] = i
-		for key, value := range w.Pod.Labels {
-			x.labels = append(x.labels, hashedLabel{x.hash(key, value), i})
+		for _, label := range w.Pod.Labels {
+			x.labels = append(x.labels, hashedLabel{maphash.Comparable(x.seed, label), i})
 		}
 		if w.HiddenLabels {
 			x.hidden = append(x.hidden, i)
@@ -63,13 +62,9 @@ func New(set *workload.Set) *Index {
 	return x
 }
 
-func (x *Index) hash(key, value string) uint64 {
-	return maphash.Comparable(x.seed, [2]string{key, value})
-}
-
 // having returns the labels that have the hash of this one.
-func (x *Index) having(key, value string) []hashedLabel {
-	hash := x.hash(key, value)
+func (x *Index) having(label podspec.Label) []hashedLabel {
+	hash := maphash.Comparable(x.seed, label)
 	start := sort.Search(len(x.labels), func(i int) bool { return x.labels[i].hash >= hash })
 	end := sort.Search(len(x.labels), func(i int) bool { return x.labels[i].hash > hash })
 	return x.labels[start:end]
@@ -111,7 +106,7 @@ func (x *Index) candidates(requirements []metav1.LabelSelectorRequirement) []int
 		if r.Operator != metav1.LabelSelectorOpIn || len(r.Values) != 1 {
 			continue
 		}
-		if having := x.having(r.Key, r.Values[0]); len(having)+len(x.hidden) < len(shortest) {
+		if having := x.having(podspec.Label{Key: r.Key, Value: r.Values[0]}); len(having)+len(x.hidden) < len(shortest) {
 			shortest = lists.Map(having, func(label hashedLabel) int { return label.workload })
 			shortest = append(shortest, x.hidden...)
 			slices.Sort(shortest)
@@ -130,18 +125,18 @@ func (x *Index) inScope(scope *corev1.PodAffinityTerm, namespace string) fit.Tru
 	}
 	labels, declared := x.set.Namespaces[namespace]
 	if !declared {
-		labels = map[string]string{corev1.LabelMetadataName: namespace}
+		labels = podspec.Labels{{Key: corev1.LabelMetadataName, Value: namespace}}
 	}
 	return holds(podspec.Requirements(scope.NamespaceSelector), labels, !declared && !x.set.ClosedWorld)
 }
 
 // holds judges labels to which, if they are partial, any other may be added.
-func holds(requirements []metav1.LabelSelectorRequirement, labels map[string]string, partial bool) fit.Truth {
+func holds(requirements []metav1.LabelSelectorRequirement, labels podspec.Labels, partial bool) fit.Truth {
 	truth := fit.Yes
 	for _, r := range requirements {
-		if _, has := labels[r.Key]; !has && partial {
+		if _, has := labels.Lookup(r.Key); !has && partial {
 			truth = fit.Maybe
-		} else if !podspec.Meets(labels, r) {
+		} else if !labels.Meet(r) {
 			return fit.No
 		}
 	}
@@ -154,10 +149,10 @@ func AcrossRevisions(labels *metav1.LabelSelector, pod *podspec.Pod) (same, othe
 	if labels == nil {
 		return false, false
 	}
-	earlier := maps.Clone(pod.Labels)
-	for key, value := range earlier {
-		if strings.HasPrefix(value, workload.Revision) {
-			earlier[key] = "earlier-revision"
+	earlier := slices.Clone(pod.Labels)
+	for i, label := range earlier {
+		if strings.HasPrefix(label.Value, workload.Revision) {
+			earlier[i].Value = "earlier-revision"
 		}
 	}
 	requirements := podspec.Requirements(labels)

@@ -95,7 +95,7 @@ func withNearestLabel(set *workload.Set, pods *problem.PodSet, t term, fact *unk
 		var values []string
 		for _, w := range set.Workloads {
 			if w != pods.Workload {
-				values = append(values, w.Pod.Labels[key])
+				values = append(values, w.Pod.Labels.Get(key))
 			}
 		}
 		written := t.LabelSelector.MatchLabels[key]

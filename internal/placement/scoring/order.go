@@ -47,7 +47,7 @@ var deployments = [...]deployment{{}, {allAtOnce: true}, {allAtOnce: true, byPri
 
 // arrivals returns the order of a seed.
 func (m *model) arrivals(seed uint64) []arrival {
-	var all []arrival
+	all := make([]arrival, 0, len(m.groups))
 	way := deployments[seed%uint64(len(deployments))]
 	for _, g := range m.groups {
 		if g.IsDaemonSet() || g.Wanted == 0 {

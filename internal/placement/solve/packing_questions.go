@@ -217,7 +217,7 @@ func (k *packing) recoverFrom(lost []*nodeInfo, asked map[int]*progress, ranks [
 	for _, i := range waiting {
 		g, from := displaced[i], waitingFrom[i][0]
 		if q := asked[g]; q != nil && !q.fails() && !k.state.spent() {
-			q.witness = k.obstaclesTo(g, k.state.groups[g].replacementClasses(from.class))
+			q.witness = k.briefWitness(g, k.inTheWayOf(g, k.state.groups[g].replacementClasses(from.class)))
 			q.witness.Lost, q.witness.Displaced = k.originOf(from), int64(len(lostBy[i]))
 		}
 	}

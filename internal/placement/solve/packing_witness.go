@@ -14,33 +14,34 @@ type closedNodes struct {
 	example *nodeInfo
 }
 
-// obstaclesTo describes why no node of these classes takes a pod of the group. Of the pods that are in the way, it names
-// those of one node, since a fleet has thousands.
-func (k *packing) obstaclesTo(g int, classes []int) *Witness {
-	group := k.state.groups[g]
+// inTheWayOf returns why the nodes of these classes take no pod of the group.
+func (k *packing) inTheWayOf(g int, classes []int) []closedNodes {
+	return slices.DeleteFunc(k.closedTo(g, classes), func(closed closedNodes) bool {
+		return closed.blamed == feasible || closed.blamed >= 0 && k.state.groups[g].Rules[closed.blamed].Tag < 0
+	})
+}
+
+// briefWitness has the obstacles, but not whose pods make them, nor where any pods are.
+func (k *packing) briefWitness(g int, inTheWay []closedNodes) *Witness {
 	witness := &Witness{Placed: k.state.placed[g]}
-	for _, closed := range k.closedTo(g, classes) {
-		if closed.blamed == feasible || closed.blamed >= 0 && group.Rules[closed.blamed].Tag < 0 {
-			continue
-		}
-		obstacle := k.state.obstacle(group, closed.blamed, []nodeSet{{closed.example, closed.nodes}})
-		witness.Obstacles = append(witness.Obstacles, obstacle)
+	for _, closed := range inTheWay {
+		witness.Obstacles = append(witness.Obstacles, k.state.groups[g].obstacle(closed.blamed, closed.nodes))
 		witness.Packed = witness.Packed || closed.blamed < 0
 	}
 	return witness
 }
 
-// witnessOf adds to obstaclesTo where the group's pods are, and those of the first few groups in its way.
+// witnessOf describes why no node of these classes takes a pod of the group. Of the pods that are in the way, it names
+// those of one node, since a fleet has thousands.
 func (k *packing) witnessOf(g int, classes []int) *Witness {
 	const mostHolders = 4
-	witness := k.obstaclesTo(g, classes)
-	shown := []int{g}
-	for _, obstacle := range witness.Obstacles {
-		for _, tag := range obstacle.Groups {
-			if len(shown) > mostHolders {
-				break
-			}
-			if holder := k.problem.Find(tag); len(k.nodesOf[holder]) > 0 && !slices.Contains(shown, holder) {
+	inTheWay := k.inTheWayOf(g, classes)
+	witness, shown := k.briefWitness(g, inTheWay), []int{g}
+	for i, closed := range inTheWay {
+		holders := k.state.holders(k.state.groups[g], closed.blamed, []nodeSet{{closed.example, closed.nodes}})
+		witness.Obstacles[i].Groups = holders
+		for ; len(holders) > 0 && len(shown) <= mostHolders; holders = holders[1:] {
+			if holder := k.problem.Find(holders[0]); len(k.nodesOf[holder]) > 0 && !slices.Contains(shown, holder) {
 				shown = append(shown, holder)
 			}
 		}

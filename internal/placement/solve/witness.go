@@ -8,12 +8,12 @@ import (
 )
 
 // Witness is a state in which a pod waits and no node admits it. Classes are
-// those of the first problem, and groups and rules are given by their tags.
+// those of the first problem, and groups and rules are given by their tags. That of an outage
+// in a fleet has no Placements, and its Obstacles no Groups: no finding tells them, and there may be many thousands.
 type Witness struct {
 	// Placed counts the waiting group's pods; in a rollout, those of the new revision.
 	Placed int64
-	// Placements say where its pods are, and those of the first few groups in its way that are not pre-placed. They are left out
-	// for an outage in a fleet, since no finding tells them.
+	// Placements say where its pods are, and those of the first few groups in its way that are not pre-placed.
 	Placements []Placement
 	Obstacles  []Obstacle
 	// Lost is a class of the lost domain or node, and Displaced the group's pods that were there.
@@ -57,7 +57,12 @@ func (f *filter) witnessOf(g int) *Witness {
 		if blamed == feasible || blamed >= 0 && group.Rules[blamed].Tag < 0 {
 			continue
 		}
-		obstacle := f.state.obstacle(group, blamed, sets)
+		var nodes int64
+		for _, set := range sets {
+			nodes = saturating.Add(nodes, set.nodes)
+		}
+		obstacle := group.obstacle(blamed, nodes)
+		obstacle.Groups = f.state.holders(group, blamed, sets)
 		pending := lists.Where(obstacle.Groups, func(tag int) bool { return !f.state.groups[f.state.problem.Find(tag)].PrePlaced })
 		obstacles = append(obstacles, obstacle)
 		shown = append(shown, pending[:min(len(pending), maxShown)]...)
@@ -68,32 +73,35 @@ func (f *filter) witnessOf(g int) *Witness {
 // maxShown bounds the groups, for each obstacle, whose places a witness tells.
 const maxShown = 8
 
-// obstacle describes the nodes that are closed to a pod of the group for one reason.
-func (s *state) obstacle(group *Group, blamed reason, closed []nodeSet) Obstacle {
-	obstacle := Obstacle{Rule: -1, Resource: int(^blamed)}
-	var holders []int
+// obstacle describes so many nodes that are closed to a pod of the group for one reason.
+func (g *Group) obstacle(blamed reason, nodes int64) Obstacle {
 	if blamed >= 0 {
-		obstacle = Obstacle{Rule: group.Rules[blamed].Tag}
-		holders = lists.Where(group.Rules[blamed].Peers, func(peer int) bool { return s.placed[peer] > 0 })
+		return Obstacle{Rule: g.Rules[blamed].Tag, Nodes: nodes}
 	}
-	for _, set := range closed {
-		obstacle.Nodes = saturating.Add(obstacle.Nodes, set.nodes)
-		if blamed >= 0 {
-			continue
+	return Obstacle{Rule: -1, Resource: int(^blamed), Nodes: nodes}
+}
+
+// holders returns the tags of the groups whose pods close some nodes to a pod of the group for one reason.
+func (s *state) holders(group *Group, blamed reason, closed []nodeSet) []int {
+	var tags []int
+	if blamed >= 0 {
+		for _, peer := range group.Rules[blamed].Peers {
+			if s.placed[peer] > 0 {
+				tags = append(tags, s.groups[peer].Tag)
+			}
 		}
-		holders = slices.Grow(holders, len(set.pods))
-		for _, held := range set.pods {
-			if s.groups[held.group].Request[obstacle.Resource] > 0 {
-				holders = append(holders, held.group)
+	} else {
+		for _, set := range closed {
+			tags = slices.Grow(tags, len(set.pods))
+			for _, held := range set.pods {
+				if holder := s.groups[held.group]; holder.Request[^blamed] > 0 {
+					tags = append(tags, holder.Tag)
+				}
 			}
 		}
 	}
-	for i, g := range holders {
-		holders[i] = s.groups[g].Tag
-	}
-	slices.Sort(holders)
-	obstacle.Groups = slices.Compact(holders)
-	return obstacle
+	slices.Sort(tags)
+	return slices.Compact(tags)
 }
 
 // placements hands the nodes of each merged class back to the classes that it came from.

@@ -33,8 +33,8 @@ func oldPods(before *workload.Workload, count int64) *workload.Workload {
 		}
 		return value
 	}
-	for key, value := range old.Pod.Labels {
-		old.Pod.Labels[key] = rename(value)
+	for i, label := range old.Pod.Labels {
+		old.Pod.Labels[i].Value = rename(label.Value)
 	}
 	for _, term := range podspec.Terms(&old.Pod.Spec) {
 		if term.LabelSelector == nil {

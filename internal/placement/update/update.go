@@ -91,7 +91,7 @@ func (u *Update) starts() bool {
 	if !replacesPods || before.Object == now.Object || u.Now.Update.Kept >= min(u.Before.Wanted, u.Now.Wanted) {
 		return false
 	}
-	return !maps.Equal(before.Pod.Labels, now.Pod.Labels) || !maps.Equal(before.Pod.Annotations, now.Pod.Annotations) ||
+	return !slices.Equal(before.Pod.Labels, now.Pod.Labels) || !maps.Equal(before.Pod.Annotations, now.Pod.Annotations) ||
 		!equality.Semantic.DeepEqual(before.Pod.Spec, now.Pod.Spec)
 }
 
@@ -101,7 +101,7 @@ func placedAlike(a, b *podspec.Pod) bool {
 		return false
 	}
 	hasTerms := slices.ContainsFunc(podspec.Terms(&a.Spec), func(term podspec.Term) bool { return term.Hard })
-	return (!hasTerms || maps.Equal(a.Labels, b.Labels)) && equality.Semantic.DeepEqual(constraintsOf(&a.Spec), constraintsOf(&b.Spec))
+	return (!hasTerms || slices.Equal(a.Labels, b.Labels)) && equality.Semantic.DeepEqual(constraintsOf(&a.Spec), constraintsOf(&b.Spec))
 }
 
 // constraintsOf returns the fields, besides requests, that decide where a pod can run.

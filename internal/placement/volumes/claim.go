@@ -184,7 +184,7 @@ func (b *binder) named(name types.NamespacedName) *Claim {
 // ofTemplate reads a StatefulSet's template, and those of its claims that are
 // declared, or that a volume is kept for.
 func (b *binder) ofTemplate(w *workload.Workload, template *corev1.PersistentVolumeClaim, at source.Path) *Claim {
-	claim := &Claim{Name: template.Name, Object: w.Object, Path: at.Key("spec"), Pods: max(w.Replicas, 1), Ordinals: make(map[int64]*Claim)}
+	claim := &Claim{Name: template.Name, Object: w.Object, Path: at.Key("spec"), Pods: max(w.Replicas, 1)}
 	prefix := types.NamespacedName{Namespace: w.Pod.Namespace, Name: template.Name + "-" + w.Object.Name}
 	var own []*Source
 	for _, ordinal := range slices.Compact(slices.Sorted(slices.Values(b.ordinals[prefix]))) {
@@ -199,6 +199,9 @@ func (b *binder) ofTemplate(w *workload.Workload, template *corev1.PersistentVol
 			value := new(*template)
 			value.Namespace, value.Name = name.Namespace, name.Name
 			b.bind(one, value, false)
+		}
+		if claim.Ordinals == nil {
+			claim.Ordinals = make(map[int64]*Claim)
 		}
 		claim.Ordinals[ordinal-int64(w.FirstOrdinal)] = one
 		if one.promised {

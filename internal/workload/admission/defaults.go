@@ -79,7 +79,7 @@ func mergeLabelKeys(r *Request) {
 	for _, term := range podspec.Terms(&r.Spec) {
 		merge := func(field string, keys []string, operator metav1.LabelSelectorOperator) {
 			for i, key := range keys {
-				if value, has := r.Labels[key]; has && term.LabelSelector != nil {
+				if value, has := r.Labels.Lookup(key); has && term.LabelSelector != nil {
 					list := &term.LabelSelector.MatchExpressions
 					r.Copied(term.Path.Key("labelSelector", "matchExpressions").Index(len(*list)), term.Path.Key(field).Index(i))
 					*list = append(*list, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
