@@ -34,7 +34,7 @@ func checkPodSelectors(pass *analysis.Pass, outcome *placement.Outcome, index fu
 			message := fmt.Sprintf("%s: its %s over %s ", w, termNames[term.Kind], term.TopologyKey) + fmt.Sprintf(format, args...)
 			pass.Report(analysis.Diagnostic{Message: message, At: w.Field(at), Label: label})
 		}
-		selected := func() *peers.Match { return index().Select(term.PodAffinityTerm, w.Pod.Namespace) }
+		selected := func() *peers.Match { return index().Select(term.PodAffinityTerm, w.Object.Namespace) }
 		switch first, allSlips := firstMiss(term, w.Pod.Labels); {
 		case term.Kind == podspec.Affinity && term.Hard && outcome.Kind() == plugins.PodAffinity:
 			// That is reported as an error.
@@ -45,7 +45,7 @@ func checkPodSelectors(pass *analysis.Pass, outcome *placement.Outcome, index fu
 		case first == nil || term.Kind == podspec.Affinity:
 		case term.Kind == podspec.Spread:
 			report(first.path, first.label, "selects %s, which its own pods do not match, so they are not spread", first.wanted)
-		case len(term.Namespaces) > 0 && !slices.Contains(term.Namespaces, w.Pod.Namespace):
+		case len(term.Namespaces) > 0 && !slices.Contains(term.Namespaces, w.Object.Namespace):
 		case allSlips && len(selected().Sure) == 0:
 			const format = "selects %s, which no pod has; its own pods have %s, and are not kept apart"
 			report(first.path, first.label, format, first.wanted, first.near)

@@ -11,13 +11,11 @@ import (
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/placement/plugins"
-	"github.com/schedlint/schedlint/internal/placement/problem"
 	"github.com/schedlint/schedlint/internal/placement/proof"
 	"github.com/schedlint/schedlint/internal/placement/scoring"
 	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/words"
-	"github.com/schedlint/schedlint/internal/workload"
 )
 
 const poolNearlyFull = "pool-nearly-full"
@@ -30,11 +28,10 @@ const nearlyFull = 80
 
 func runPoolNearlyFull(pass *analysis.Pass) {
 	for _, pool := range pass.Placement.FullPools {
-		atRisk := lists.Map(pool.AtRisk, func(pods *problem.PodSet) *workload.Workload { return pods.Workload })
 		// The warning also speaks for those that only a hostile order would leave out here.
 		others := lists.Where(lists.Where(pass.Placement.Outcomes, risksOnlyPacking), usesAnyOf(pool))
-		diagnostic := onPools(pool.Pools, slices.Concat(atRisk, workloadsOf(others)))
-		diagnostic.Notes = append([]string{"most at risk: " + proof.Names(atRisk)}, noteOnSurges(others)...)
+		diagnostic := onPools(pool.Pools, slices.Concat(pool.AtRisk, workloadsOf(others)))
+		diagnostic.Notes = append([]string{"most at risk: " + proof.Names(pool.AtRisk)}, noteOnSurges(others)...)
 		switch {
 		case pool.Orders == 0:
 			describeSums(&diagnostic, pool, pass.Cluster.Title())
@@ -43,11 +40,10 @@ func runPoolNearlyFull(pass *analysis.Pass) {
 		default:
 			describeOrders(&diagnostic, pool, pass.Cluster.Title())
 		}
-		for _, pods := range pool.AtRisk[:min(len(pool.AtRisk), proof.MaxNames)] {
-			if pool.Resource != corev1.ResourcePods && plugins.AmountOf(pods.Requests, pool.Resource) > 0 {
-				at := pods.Workload.Field(podspec.Requests.Largest(pods.Spec(), pool.Resource))
-				amount := fit.Amount(pool.Resource, plugins.AmountOf(pods.Requests, pool.Resource))
-				diagnostic.Relate(at, fmt.Sprintf("%s requests %s", pods.Workload, amount))
+		for _, w := range pool.AtRisk[:min(len(pool.AtRisk), proof.MaxNames)] {
+			if amount := plugins.AmountOf(w.Requests, pool.Resource); amount > 0 && pool.Resource != corev1.ResourcePods {
+				at := w.Field(podspec.Requests.Largest(&w.Pod.Spec, pool.Resource))
+				diagnostic.Relate(at, fmt.Sprintf("%s requests %s", w, fit.Amount(pool.Resource, amount)))
 			}
 		}
 		pass.Report(diagnostic)

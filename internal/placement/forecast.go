@@ -3,6 +3,8 @@ package placement
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/placement/blame"
 	"github.com/schedlint/schedlint/internal/placement/problem"
@@ -29,8 +31,11 @@ func (r *Result) forecast(p *problem.Problem, outcomes []Outcome) {
 		}
 		r.FullPools = append(r.FullPools, pool)
 		resource := p.Resources[p.ResourceIndex(pool.Resource)]
-		for _, pods := range pool.AtRisk {
-			outcomes[pods.Tag].putAtRisk(p, pods, resource.Constraint(pods))
+		atRisk := sets.New(pool.AtRisk...)
+		for _, pods := range p.PodSets {
+			if atRisk.Has(pods.Workload) {
+				outcomes[pods.Tag].putAtRisk(p, pods, resource.Constraint(pods))
+			}
 		}
 	}
 }

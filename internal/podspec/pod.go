@@ -7,9 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Pod is the fields of a corev1.Pod that admission and the scheduler read. The rest would double its size.
+// Pod is the fields of a corev1.Pod that admission and the scheduler read, but for its namespace. The rest would double its size.
 type Pod struct {
-	Namespace   string
 	Labels      Labels
 	Annotations map[string]string
 	Spec        corev1.PodSpec
@@ -17,7 +16,7 @@ type Pod struct {
 
 // DeepCopy returns a pod that shares nothing with this one.
 func (p *Pod) DeepCopy() *Pod {
-	copied := &Pod{Namespace: p.Namespace, Labels: slices.Clone(p.Labels), Annotations: maps.Clone(p.Annotations)}
+	copied := &Pod{Labels: slices.Clone(p.Labels), Annotations: maps.Clone(p.Annotations)}
 	p.Spec.DeepCopyInto(&copied.Spec)
 	return copied
 }

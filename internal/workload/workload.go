@@ -68,7 +68,7 @@ type Workload struct {
 	// Live is the existing workload that a rendered one replaces.
 	Live *Workload
 
-	// Pod is what the scheduler sees: with its namespace, the controller's
+	// Pod is what the scheduler sees: with the controller's
 	// labels and tolerations, defaults, admission, and matchLabelKeys merged.
 	// Lists keep the template's order, and additions come last.
 	Pod *podspec.Pod

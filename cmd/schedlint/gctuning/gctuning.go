@@ -17,7 +17,7 @@ const (
 	smallHeap, smallGoal = 48 << 20, 340 << 20
 	// A larger heap grows by largeGrowth or by largePercent, whichever is more. The objects that stay lie scattered among the
 	// garbage, and pin its pages, so a fleet that is read in longer strides never gets those back.
-	largeGrowth, largePercent = 64 << 20, 40
+	largeGrowth, largePercent = 56 << 20, 25
 	// softLimit keeps a large run under 512 MiB, with the program's own code. It is set after the first collection, since a
 	// later call of tune can come a whole collection late. It is lifted above hugeHeap, where all the time would go to collecting.
 	softLimit, hugeHeap = 440 << 20, 370 << 20

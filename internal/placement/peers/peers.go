@@ -87,7 +87,7 @@ func (x *Index) Select(scope corev1.PodAffinityTerm, namespace string) *Match {
 		requirements := podspec.Requirements(scope.LabelSelector)
 		for _, i := range x.candidates(requirements) {
 			w := x.set.Workloads[i]
-			switch min(x.inScope(&scope, w.Pod.Namespace), holds(requirements, w.Pod.Labels, w.HiddenLabels)) {
+			switch min(x.inScope(&scope, w.Object.Namespace), holds(requirements, w.Pod.Labels, w.HiddenLabels)) {
 			case fit.Yes:
 				match.Sure = append(match.Sure, i)
 			case fit.Maybe:

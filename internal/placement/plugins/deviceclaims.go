@@ -60,7 +60,7 @@ func (d *deviceClaims) Read(b *problem.Builder, pods *problem.PodSet, interest *
 	if d.catalog == nil {
 		d.catalog = devices.NewCatalog(b.Set)
 	}
-	claims := d.catalog.ClaimsOf(pods.Workload, pods.Requests)
+	claims := d.catalog.ClaimsOf(pods.Workload, pods.Workload.Requests)
 	if len(claims) == 0 {
 		return
 	}

@@ -25,7 +25,7 @@ func (poolLimits) Review(b *problem.Builder, pods *problem.PodSet) {
 }
 
 func beyondLimits(b *problem.Builder, pods *problem.PodSet, count int64) *unknown.Fact {
-	for _, request := range pods.Requests {
+	for _, request := range pods.Workload.Requests {
 		var limit int64
 		for _, pool := range b.PoolsOf(pods.Classes) {
 			limit = saturating.Add(limit, fit.Limit(pool, request.Resource))

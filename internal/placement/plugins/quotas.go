@@ -35,7 +35,7 @@ func (q *quotas) Limit(b *problem.Builder) {
 	q.totals = make(map[string][]*quotaTotal)
 	byNamespace := make(map[string][]*problem.PodSet)
 	for _, pods := range b.PodSets {
-		byNamespace[pods.Workload.Pod.Namespace] = append(byNamespace[pods.Workload.Pod.Namespace], pods)
+		byNamespace[pods.Workload.Object.Namespace] = append(byNamespace[pods.Workload.Object.Namespace], pods)
 	}
 	for _, each := range declared {
 		for _, key := range podspec.ResourceNames(each.Value.Spec.Hard) {
@@ -58,7 +58,7 @@ func (q *quotas) Limit(b *problem.Builder) {
 
 // Review sees whether the quotas leave room for an update's extra pod, and for an autoscaler's maximum.
 func (q *quotas) Review(_ *problem.Builder, pods *problem.PodSet) {
-	for _, total := range q.totals[pods.Workload.Pod.Namespace] {
+	for _, total := range q.totals[pods.Workload.Object.Namespace] {
 		charge := total.charges[pods]
 		if charge != nil {
 			total.noteRisk(pods)

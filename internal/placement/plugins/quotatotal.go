@@ -138,7 +138,7 @@ func (t *quotaTotal) chargeOf(set *workload.Set, w *workload.Workload, count int
 func declaredOrdinals(set *workload.Set, w *workload.Workload, template string, pods int64) (declared int64) {
 	for ordinal := range min(pods, int64(len(set.Claims))) {
 		name := fmt.Sprintf("%s-%s-%d", template, w.Object.Name, int64(w.FirstOrdinal)+ordinal)
-		if _, isDeclared := set.Claims[types.NamespacedName{Namespace: w.Pod.Namespace, Name: name}]; isDeclared {
+		if _, isDeclared := set.Claims[types.NamespacedName{Namespace: w.Object.Namespace, Name: name}]; isDeclared {
 			declared++
 		}
 	}

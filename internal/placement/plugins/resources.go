@@ -28,7 +28,7 @@ const Capacity proof.Kind = "capacity"
 type resources struct{ problem.NoPhases }
 
 func (resources) Read(_ *problem.Builder, pods *problem.PodSet, interest *layout.Interest) {
-	for _, request := range pods.Requests {
+	for _, request := range pods.Workload.Requests {
 		interest.AddRequest(request)
 	}
 }
@@ -36,7 +36,7 @@ func (resources) Read(_ *problem.Builder, pods *problem.PodSet, interest *layout
 func (resources) Filter(b *problem.Builder) {
 	requested := make(map[corev1.ResourceName]bool)
 	for pods := range b.Active() {
-		for _, request := range pods.Requests {
+		for _, request := range pods.Workload.Requests {
 			requested[request.Resource] = true
 		}
 	}
@@ -46,7 +46,7 @@ func (resources) Filter(b *problem.Builder) {
 			return &request{proof.Declaration{Kind: Capacity, Owner: pods.Workload, Path: path, Resource: name}}
 		}
 		resource := problem.Resource{Name: name, Allocatable: b.Layout.Allocatable(name), Constraint: constraint}
-		b.AddResource(resource, func(pods *problem.PodSet) int64 { return AmountOf(pods.Requests, name) })
+		b.AddResource(resource, func(pods *problem.PodSet) int64 { return AmountOf(pods.Workload.Requests, name) })
 	}
 }
 

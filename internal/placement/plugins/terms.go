@@ -86,7 +86,7 @@ func selectPeers(b *problem.Builder, pods *problem.PodSet, t podspec.Term) *peer
 	if t.Kind == podspec.Spread && isEmpty && b.Set.Version.Has(kubeversion.EmptySpreadSelectsNone) {
 		t.LabelSelector = nil
 	}
-	return b.Peers().Select(t.PodAffinityTerm, pods.Workload.Pod.Namespace)
+	return b.Peers().Select(t.PodAffinityTerm, pods.Workload.Object.Namespace)
 }
 
 // keepToKnownDomains first tries a workload without the nodes that are yet to be made, if only their domains are open.

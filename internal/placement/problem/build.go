@@ -35,7 +35,7 @@ func Build(set *workload.Set, cluster *layout.Cluster, options Options, plugins 
 		b.PodSets = append(b.PodSets, newPodSet(w, tag, cluster))
 	}
 	read := lists.Where(b.PodSets, func(pods *PodSet) bool { return pods.Active() || options.Explained })
-	parallel.Each(parallel.Worthwhile(len(read)), read, readPod)
+	parallel.Each(parallel.Worthwhile(len(read)), read, readTerms)
 	if cluster == nil {
 		return b.Problem
 	}
@@ -139,8 +139,7 @@ func allowForValuesWithNoNode(b *Builder) {
 	}
 }
 
-func readPod(pods *PodSet) {
-	pods.Requests = pods.Workload.Requests
+func readTerms(pods *PodSet) {
 	pods.Terms = lists.Where(podspec.Terms(pods.Spec()), func(term podspec.Term) bool { return term.Hard })
 }
 

@@ -78,11 +78,10 @@ type PodSet struct {
 	// Replaces is set for the new pods of an update, if its old pods are in the problem too.
 	Replaces *PodSet
 
-	// Requests, Terms and Mounts are read from the pod. Terms holds only those that filter nodes.
-	Requests []fit.Request
-	Terms    []podspec.Term
-	Mounts   []volumes.Mount
-	Reach    *layout.Reach
+	// Terms and Mounts are read from the pod. Terms holds only those that filter nodes.
+	Terms  []podspec.Term
+	Mounts []volumes.Mount
+	Reach  *layout.Reach
 	// Constraints holds the one behind each of the group's Rules.
 	Constraints []proof.Constraint
 

@@ -10,6 +10,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/placement/problem"
 	"github.com/schedlint/schedlint/internal/placement/solve"
+	"github.com/schedlint/schedlint/internal/workload"
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -100,7 +101,7 @@ func TestTheOrderOfManifestsPlaysNoPart(t *testing.T) {
 	apps := busyApps(1, 9, 95)
 	spell := func() string {
 		pool := playAll(build(t, poolOf(9), apps...)).FullPools[0]
-		atRisk := lists.Map(pool.AtRisk, func(pods *problem.PodSet) string { return pods.Workload.String() })
+		atRisk := lists.Map(pool.AtRisk, (*workload.Workload).String)
 		return fmt.Sprint(pool.Failing, pool.FewestPods, pool.MostPods, pool.Requested, len(pool.Growth), atRisk)
 	}
 	want := spell()

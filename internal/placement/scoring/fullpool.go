@@ -8,8 +8,8 @@ import (
 
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/lists"
-	"github.com/schedlint/schedlint/internal/placement/problem"
 	"github.com/schedlint/schedlint/internal/saturating"
+	"github.com/schedlint/schedlint/internal/workload"
 )
 
 // FullPool is a pool that leaves pods Pending for lack of room, or several pools if those pods could use any of them.
@@ -28,7 +28,7 @@ type FullPool struct {
 	Orders, Failing      int
 	FewestPods, MostPods int64
 	// AtRisk are the workloads whose pods are left out or could be, the likeliest first.
-	AtRisk []*problem.PodSet
+	AtRisk []*workload.Workload
 	// Growth is the nodes with which no order leaves a pod of the pool out. It is empty if none were found.
 	Growth []Growth
 	// HigherLimits takes its place with OverLimits.
@@ -159,7 +159,7 @@ func percent(part, whole int64) int64 {
 
 // atRisk returns the stranded workloads, and those that could have been left out in their place. They are ordered by how often
 // they were left out, and then by their request for the resource.
-func (s *shortage) atRisk(records map[int]*Record, resource int) []*problem.PodSet {
+func (s *shortage) atRisk(records map[int]*Record, resource int) []*workload.Workload {
 	t := s.trial
 	smallest := smallestOf(lists.Where(s.stranded, func(g *group) bool {
 		return len(g.Rules)+len(g.VolumeTopologies) == 0 && g.Wanted > 0 && !g.IsDaemonSet()
@@ -179,7 +179,7 @@ func (s *shortage) atRisk(records map[int]*Record, resource int) []*problem.PodS
 			cmp.Compare(a.nameHash, b.nameHash),
 		)
 	})
-	return lists.Map(groups, func(g *group) *problem.PodSet { return g.PodSet })
+	return lists.Map(groups, func(g *group) *workload.Workload { return g.Workload })
 }
 
 // smallestOf leaves out each group that is harder to place than another of them.

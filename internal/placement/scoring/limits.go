@@ -53,7 +53,7 @@ func (s *shortage) describeLimit(pool *FullPool, worst *ending, limit int) {
 	}
 	for _, out := range s.leftOutIn(worst) {
 		if !out.ConsumesNoCapacity {
-			pool.Requested = saturating.AddMul(pool.Requested, out.pods, plugins.AmountOf(out.Requests, pool.Resource))
+			pool.Requested = saturating.AddMul(pool.Requested, out.pods, plugins.AmountOf(out.Workload.Requests, pool.Resource))
 		}
 	}
 }
@@ -118,7 +118,7 @@ func (s *shortage) allowForNodes(amounts []machine.Amounts, out leftOut) {
 		offered := s.trial.offerings[class]
 		if offered != nil && len(offered.types) > 0 && out.limit != none && offered.pool.limits[out.limit] < saturating.Unbounded {
 			pool, smallest := offered.pool, offered.types[0].capacity[out.limit]
-			node := max(smallest, plugins.AmountOf(out.Requests, machine.Resources[out.limit]))
+			node := max(smallest, plugins.AmountOf(out.Workload.Requests, machine.Resources[out.limit]))
 			amounts[pool.id][out.limit] = max(amounts[pool.id][out.limit], saturating.AddMul(pool.limits[out.limit], out.pods, node))
 		}
 	}

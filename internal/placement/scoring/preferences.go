@@ -61,7 +61,7 @@ func ReadsMoreLabels(pods *problem.PodSet) bool {
 // readPreferences fills in those of every group.
 func readPreferences(m *model, index *peers.Index) {
 	for _, g := range m.groups {
-		g.requested = cpuAndMemory{plugins.AmountOf(g.Requests, corev1.ResourceCPU), plugins.AmountOf(g.Requests, corev1.ResourceMemory)}
+		g.requested = cpuAndMemory{plugins.AmountOf(g.Workload.Requests, corev1.ResourceCPU), plugins.AmountOf(g.Workload.Requests, corev1.ResourceMemory)}
 		g.nonZero = nonZeroRequests(g)
 		readSpreads(m, index, g)
 	}
@@ -92,7 +92,7 @@ func readSpreads(m *model, index *peers.Index, g *group) {
 	declared := g.Spec().TopologySpreadConstraints
 	for _, spread := range declared {
 		if spread.WhenUnsatisfiable == corev1.ScheduleAnyway {
-			match := index.Select(corev1.PodAffinityTerm{LabelSelector: spread.LabelSelector}, g.Workload.Pod.Namespace)
+			match := index.Select(corev1.PodAffinityTerm{LabelSelector: spread.LabelSelector}, g.Workload.Object.Namespace)
 			add(match.Sure, spread.TopologyKey, spread.MaxSkew)
 		}
 	}
@@ -143,7 +143,7 @@ func readAttractions(m *model, index *peers.Index) {
 	var terms []term
 	owners := make(map[term][]int)
 	own := func(g *group, written corev1.PodAffinityTerm, weight int64) term {
-		t := term{index.Select(written, g.Workload.Pod.Namespace), written.TopologyKey, weight}
+		t := term{index.Select(written, g.Workload.Object.Namespace), written.TopologyKey, weight}
 		terms = append(terms, t)
 		owners[t] = append(owners[t], g.Tag)
 		return t

@@ -9,6 +9,7 @@ import (
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/placement/problem"
 	"github.com/schedlint/schedlint/internal/saturating"
+	"github.com/schedlint/schedlint/internal/workload"
 )
 
 // OverLimits returns the pools whose workloads request more than their limits allow. It plays no order, so it also serves where
@@ -64,7 +65,7 @@ func overLimit(p *problem.Problem, pools []*inventory.Pool, confined []*problem.
 			return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(b.Request[r], a.Request[r]))
 		})
 		if len(losers) > 0 {
-			pool.AtRisk = losers
+			pool.AtRisk = lists.Map(losers, func(pods *problem.PodSet) *workload.Workload { return pods.Workload })
 			return pool
 		}
 	}

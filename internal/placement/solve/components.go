@@ -151,7 +151,7 @@ func (p *Problem) joinByResources(join func(first *int, g int)) {
 	}
 }
 
-// Split yields the independent problems that the questions are about, each with its questions.
+// Split yields the independent problems that the questions are about, each with its questions. It can be ranged over only once.
 func (p *Problem) Split(questions []Question) iter.Seq2[*Problem, []Question] {
 	asked := make(map[int]bool)
 	for _, q := range questions {
@@ -168,7 +168,11 @@ func (p *Problem) Split(questions []Question) iter.Seq2[*Problem, []Question] {
 	for g, component := range components {
 		groupsOf[component] = append(groupsOf[component], g)
 	}
-	componentOf := func(tag int) int { return components[p.Find(tag)] }
+	tags := lists.Map(p.Groups, func(group *Group) int { return group.Tag })
+	componentOf := func(tag int) int {
+		g, _ := slices.BinarySearch(tags, tag)
+		return components[g]
+	}
 	return func(yield func(*Problem, []Question) bool) {
 		for _, together := range lists.GroupBy(questions, func(q Question) int { return componentOf(q.Tag) }) {
 			component := componentOf(together[0].Tag)
@@ -177,6 +181,11 @@ func (p *Problem) Split(questions []Question) iter.Seq2[*Problem, []Question] {
 					group.Spare = 0
 				}
 			})
+			for _, g := range groupsOf[component] {
+				if !p.Groups[g].PrePlaced {
+					p.Groups[g] = nil // no other part needs it, and a fleet should not be held twice
+				}
+			}
 			if !yield(part, together) {
 				return
 			}

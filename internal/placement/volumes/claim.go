@@ -148,7 +148,7 @@ func (b *binder) mountsOf(w *workload.Workload) []Mount {
 			mounts = append(mounts, Mount{claim, at})
 			continue
 		}
-		claim := b.named(types.NamespacedName{Namespace: w.Pod.Namespace, Name: volume.PersistentVolumeClaim.ClaimName})
+		claim := b.named(types.NamespacedName{Namespace: w.Object.Namespace, Name: volume.PersistentVolumeClaim.ClaimName})
 		if !slices.ContainsFunc(mounts, func(m Mount) bool { return m.Claim == claim }) {
 			mounts = append(mounts, Mount{claim, at.Key("persistentVolumeClaim", "claimName")})
 		}
@@ -185,7 +185,7 @@ func (b *binder) named(name types.NamespacedName) *Claim {
 // declared, or that a volume is kept for.
 func (b *binder) ofTemplate(w *workload.Workload, template *corev1.PersistentVolumeClaim, at source.Path) *Claim {
 	claim := &Claim{Name: template.Name, Object: w.Object, Path: at.Key("spec"), Pods: max(w.Replicas, 1)}
-	prefix := types.NamespacedName{Namespace: w.Pod.Namespace, Name: template.Name + "-" + w.Object.Name}
+	prefix := types.NamespacedName{Namespace: w.Object.Namespace, Name: template.Name + "-" + w.Object.Name}
 	var own []*Source
 	for _, ordinal := range slices.Compact(slices.Sorted(slices.Values(b.ordinals[prefix]))) {
 		if ordinal < int64(w.FirstOrdinal) || ordinal >= int64(w.FirstOrdinal)+claim.Pods {

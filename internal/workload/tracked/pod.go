@@ -20,6 +20,7 @@ import (
 // neither can the real pod.
 type Pod struct {
 	*podspec.Pod
+	Namespace string
 	Origins
 	// Report is that of the template.
 	Report *validate.Report
