@@ -217,8 +217,9 @@ type Faulty struct {
 // newSet takes the cluster as it will be, and as it was.
 func newSet(cluster, held admission.Cluster) *Set {
 	set := &Set{
-		Volumes: decode.All[corev1.PersistentVolume](cluster.Objects), Budgets: decode.All[policyv1.PodDisruptionBudgetSpec](cluster.Objects),
-		Claims: cluster.Storage.Claims, StorageClasses: cluster.Storage.Classes,
+		Volumes: decode.All[corev1.PersistentVolume](cluster.Objects),
+		Budgets: decode.All[policyv1.PodDisruptionBudgetSpec](cluster.Objects),
+		Claims:  cluster.Storage.Claims, StorageClasses: cluster.Storage.Classes,
 		ListsStorageClasses: len(held.Storage.Classes) > 0 || held.IsCapture(),
 		AttachRequired:      map[string]bool{}, Namespaces: map[string]podspec.Labels{},
 		Objects: cluster.Objects, ClosedWorld: cluster.ClosedWorld, Version: cluster.Version,

@@ -61,7 +61,8 @@ func ReadsMoreLabels(pods *problem.PodSet) bool {
 // readPreferences fills in those of every group.
 func readPreferences(m *model, index *peers.Index) {
 	for _, g := range m.groups {
-		g.requested = cpuAndMemory{plugins.AmountOf(g.Workload.Requests, corev1.ResourceCPU), plugins.AmountOf(g.Workload.Requests, corev1.ResourceMemory)}
+		requests := g.Workload.Requests
+		g.requested = cpuAndMemory{plugins.AmountOf(requests, corev1.ResourceCPU), plugins.AmountOf(requests, corev1.ResourceMemory)}
 		g.nonZero = nonZeroRequests(g)
 		readSpreads(m, index, g)
 	}
