@@ -75,5 +75,5 @@ func renderedVolumes(pass *analysis.Pass) []workload.Decoded[corev1.PersistentVo
 
 // listed spells requirements as "a, b and c".
 func listed(requirements []selector.Requirement) string {
-	return words.List(lists.Map(requirements, selector.Requirement.String), 6)
+	return words.ListOf(requirements, selector.Requirement.String, 6)
 }

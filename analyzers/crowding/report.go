@@ -23,7 +23,6 @@ const maxRelated = 5
 // ReportCause returns the Run of the rule that reports one kind of constraint.
 func ReportCause(kind proof.Kind) func(*analysis.Pass) {
 	return func(pass *analysis.Pass) {
-		followers := pass.Placement.Followers()
 		var jobs []Finding
 		for _, outcomes := range pass.Placement.Contests(kind) {
 			var diagnostic analysis.Diagnostic
@@ -33,7 +32,7 @@ func ReportCause(kind proof.Kind) func(*analysis.Pass) {
 				diagnostic = describeContest(pass, outcomes)
 			}
 			diagnostic.Level = outcomes[0].Level()
-			if others := followers[outcomes[0].Workload]; len(others) > 0 {
+			if others := pass.Placement.Followers(outcomes[0]); len(others) > 0 {
 				diagnostic.Notes = append(diagnostic.Notes, "it may also keep out "+proof.Names(others))
 			}
 			if o := outcomes[0]; o.Contest() == nil && o.Workload.Controller == workload.Job && o.AsGiven.Verdict == result.Pending {

@@ -99,7 +99,7 @@ func (c conflict) String() string {
 	case len(c) > 2:
 		verb += "all of "
 	}
-	return "no node " + verb + words.List(lists.Map(c, selector.Requirement.String), maxValues)
+	return "no node " + verb + words.ListOf(c, selector.Requirement.String, maxValues)
 }
 
 func (e examiner) hintsFor(c conflict) []hint {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/schedlint/schedlint/internal/analysis"
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/render"
 	"github.com/schedlint/schedlint/internal/words"
 	"github.com/schedlint/schedlint/internal/workload"
@@ -18,7 +17,7 @@ func reportShadowed(pass *analysis.Pass, release analysis.Release, value render.
 	effect := "reaches no pod"
 	if len(value.TakenBy) > 0 {
 		missed = slices.DeleteFunc(missed, func(w *workload.Workload) bool { return hasOwnPlacement(w, value.Field) })
-		effect = "does not reach " + words.List(lists.Map(missed, (*workload.Workload).String), mostNamed)
+		effect = "does not reach " + words.ListOf(missed, (*workload.Workload).String, mostNamed)
 	}
 	if len(missed) == 0 {
 		return

@@ -163,7 +163,7 @@ func (b *baseRun) lostInventories(rules analysis.Rules, groups []*judge.Group) [
 		at = rendered.EntryPoint(present.Env.Tree, groups[0].Targets[0].Spec)
 		cause, remedy = present.Env.Tree.Display(b.plan.Config.File())+" is gone", "restore the config, or name the inventory with --nodes"
 	}
-	titles := words.List(lists.Map(lost, (*inventory.Cluster).Title), 4)
+	titles := words.ListOf(lost, (*inventory.Cluster).Title, 4)
 	message := "pods are no longer checked against nodes: " + b.base.Name + " has an inventory for " + titles + ", but " + cause
 	found := finding.OnRun(coverage.Unchecked, rules.Level(rules.Find(coverage.Unchecked.ID)), at, message)
 	found.Notes = []string{remedy}

@@ -117,5 +117,5 @@ func inRegion(zone, region string) bool {
 // Quoted lists the first few of some label values.
 func Quoted(values []string) string {
 	const shown = 6
-	return words.List(lists.Map(values, strconv.Quote), shown)
+	return words.ListOf(values, strconv.Quote, shown)
 }

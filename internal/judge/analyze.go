@@ -51,8 +51,8 @@ func (g *Group) explainWarning(rule *analysis.Analyzer, diagnostic *analysis.Dia
 		return
 	}
 	var reasons []string
-	for _, o := range g.Pass.Placement.Outcomes {
-		if o.Workload.Object == subjects[0] && o.Cause != nil {
+	for _, o := range g.Pass.Placement.OfObjects(subjects...) {
+		if o.Cause != nil {
 			reasons = append(reasons, o.WhyNoError())
 		}
 	}
@@ -69,9 +69,8 @@ func (g *Group) downgradeIfTentative(rule *analysis.Analyzer, diagnostic *analys
 		return
 	}
 	doubt := ""
-	for _, o := range g.Pass.Placement.Outcomes {
+	for _, o := range g.Pass.Placement.OfObjects(subjects...) {
 		switch w := o.Workload; {
-		case !slices.Contains(subjects, w.Object):
 		case w.Tentative != "":
 			doubt = w.Tentative
 		case o.Cause != nil || len(w.Faults) > 0:

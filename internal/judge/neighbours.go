@@ -68,12 +68,9 @@ func (g *Group) concernsOnlyNeighbours(diagnostic analysis.Diagnostic) bool {
 			}
 		}
 	}
-	for leader, followers := range g.Pass.Placement.Followers() {
-		if slices.Contains(subjects, leader.Object) {
-			for _, follower := range followers {
-				involved = append(involved, follower.Object)
-			}
-		}
+	leaders := g.Pass.Placement.OfObjects(subjects...)
+	for _, follower := range g.Pass.Placement.Followers(leaders...) {
+		involved = append(involved, follower.Object)
 	}
 	return lists.All(involved, func(object *manifest.Object) bool {
 		target, _ := g.Owner(object)

@@ -24,7 +24,8 @@ func (p *Planner) otherNodesTest(set *workload.Set) func(Outcome) bool {
 // RulesOutOtherNodes reports whether a finding about these objects holds whatever nodes an incomplete inventory lacks.
 func (r *Result) RulesOutOtherNodes(objects []*manifest.Object) bool {
 	for _, object := range objects {
-		if mayChange, judged := r.otherNodesMayChange[object]; mayChange || !judged {
+		outcomes := r.byObject[object]
+		if len(outcomes) == 0 || slices.ContainsFunc(outcomes, func(o *Outcome) bool { return o.otherNodesMayChange }) {
 			return false
 		}
 	}

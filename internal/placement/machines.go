@@ -47,12 +47,12 @@ func (p *Planner) confirmAtUpperBounds(r *Result, set *workload.Set) {
 
 // DoubtOf says why a finding about these objects is no error. It is empty if none of them is in doubt, or one surely fails.
 func (r *Result) DoubtOf(objects []*manifest.Object) string {
-	isMeant := func(o *Outcome) bool { return slices.Contains(objects, o.Workload.Object) }
-	doubted := slices.IndexFunc(r.Outcomes, func(o *Outcome) bool { return o.Doubt != "" && isMeant(o) })
-	if doubted < 0 || slices.ContainsFunc(r.Outcomes, func(o *Outcome) bool { return o.Doubt == "" && failsOrStalls(o) && isMeant(o) }) {
+	outcomes := r.OfObjects(objects...)
+	doubted := slices.IndexFunc(outcomes, func(o *Outcome) bool { return o.Doubt != "" })
+	if doubted < 0 || slices.ContainsFunc(outcomes, func(o *Outcome) bool { return o.Doubt == "" && failsOrStalls(o) }) {
 		return ""
 	}
-	return r.Outcomes[doubted].Doubt
+	return outcomes[doubted].Doubt
 }
 
 func failsOrStalls(o *Outcome) bool { return failsOnNodes(o) || o.Rollout == result.RolloutStuck }

@@ -1,9 +1,6 @@
 package placement
 
 import (
-	"slices"
-
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/placement/problem"
 	"github.com/schedlint/schedlint/internal/placement/proof"
 	"github.com/schedlint/schedlint/internal/placement/scoring"
@@ -38,6 +35,9 @@ type Outcome struct {
 	// Unlisted are the objects that it names and that are missing, although the inventory lists their kind.
 	Unlisted    []unknown.Fact
 	Assumptions []string
+
+	// otherNodesMayChange says that nodes which the inventory lacks bear on it.
+	otherNodesMayChange bool
 }
 
 // Placing says whether the wanted pods are placed.
@@ -157,35 +157,4 @@ func isError(w *workload.Workload, verdict result.Verdict) bool {
 // matters is false for pods that may well wait: tests, and those that only hold room for others. So it is for tentative ones.
 func matters(w *workload.Workload) bool {
 	return w.Phase != workload.Test && w.Tentative == "" && problem.Priority(w) >= 0
-}
-
-// Caused returns the outcomes whose cause is of this kind.
-func (r *Result) Caused(kind proof.Kind) []*Outcome {
-	return lists.Where(r.Outcomes, func(o *Outcome) bool { return o.Kind() == kind })
-}
-
-// Contests returns the outcomes of Caused in groups, one for each finding. Workloads that compete for the same room are one
-// group, and any other is alone. Within a group, errors come before warnings.
-func (r *Result) Contests(kind proof.Kind) [][]*Outcome {
-	contests := lists.GroupBy(r.Caused(kind), func(o *Outcome) any {
-		if o.Contest() == nil {
-			return o
-		}
-		return o.Contest()
-	})
-	for _, contest := range contests {
-		slices.SortStableFunc(contest, func(a, b *Outcome) int { return b.Level().Rank() - a.Level().Rank() })
-	}
-	return contests
-}
-
-// Followers returns, for each workload, those that fail, or may, only because it does.
-func (r *Result) Followers() map[*workload.Workload][]*workload.Workload {
-	followers := make(map[*workload.Workload][]*workload.Workload)
-	for _, outcome := range r.Caused(proof.SecondaryFailure) {
-		for _, first := range outcome.Cause.(*proof.Secondary).Workloads {
-			followers[first] = append(followers[first], outcome.Workload)
-		}
-	}
-	return followers
 }

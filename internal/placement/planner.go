@@ -11,11 +11,9 @@ import (
 
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/lists"
-	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/placement/layout"
 	"github.com/schedlint/schedlint/internal/placement/plugins"
 	"github.com/schedlint/schedlint/internal/placement/problem"
-	"github.com/schedlint/schedlint/internal/placement/scoring"
 	"github.com/schedlint/schedlint/internal/unknown"
 	"github.com/schedlint/schedlint/internal/workload"
 )
@@ -39,28 +37,9 @@ func NewPlanner(cluster *inventory.Cluster) *Planner {
 	return &Planner{cluster: layout.New(cluster), atMost: atMost, atWorst: plannerAtWorst(cluster)}
 }
 
-// Result holds an Outcome for each workload of a set that is not an existing one, in the set's order.
-type Result struct {
-	Outcomes []*Outcome
-	// FullPools are those on which the scheduler will probably leave pods Pending, though no proof says so.
-	FullPools []*scoring.FullPool
-
-	byWorkload map[*workload.Workload]*Outcome
-	// otherNodesMayChange tells, for the object of each outcome, whether nodes that the inventory lacks bear on it.
-	otherNodesMayChange map[*manifest.Object]bool
-	// build returns the problem of the same workloads under other options.
-	build   func(problem.Options) *problem.Problem
-	outages sync.Map
-	// oneOutage keeps the problems of two outages from being in memory at once.
-	oneOutage sync.Mutex
-}
-
-// Of returns the outcome of a workload, or nil for an existing one.
-func (r *Result) Of(w *workload.Workload) *Outcome { return r.byWorkload[w] }
-
 // Place gives a verdict on each workload of the set. Unreadable are the values that it was rendered without.
 func (p *Planner) Place(set *workload.Set, unreadable ...unknown.Fact) *Result {
-	r := &Result{byWorkload: make(map[*workload.Workload]*Outcome), otherNodesMayChange: make(map[*manifest.Object]bool)}
+	r := &Result{}
 	r.build = func(options problem.Options) *problem.Problem {
 		return problem.Build(set, p.cluster, options, plugins.New())
 	}
@@ -98,17 +77,16 @@ func (p *Planner) Place(set *workload.Set, unreadable ...unknown.Fact) *Result {
 	}
 	allowForUnknownNeighbours(pessimistic, outcomes)
 	otherNodesMayChange := p.otherNodesTest(set)
-	for _, outcome := range outcomes {
+	for tag, outcome := range outcomes {
 		if !outcome.Workload.Existing {
-			incomplete := otherNodesMayChange(outcome)
-			object := outcome.Workload.Object // it may hold several workloads
-			r.otherNodesMayChange[object] = r.otherNodesMayChange[object] || incomplete
-			final := new(finalize(outcome, incomplete, unreadable))
-			r.Outcomes = append(r.Outcomes, final)
-			r.byWorkload[outcome.Workload] = final
+			outcome.otherNodesMayChange = otherNodesMayChange(outcome)
+			outcomes[tag] = finalize(outcome, unreadable)
+			r.Outcomes = append(r.Outcomes, &outcomes[tag])
 		}
 	}
+	r.byObject = indexByObject(r.Outcomes)
 	p.confirmAtUpperBounds(r, set)
 	p.allowForOpenSettings(r, set)
+	r.secondary = indexSecondary(r.Outcomes)
 	return r
 }

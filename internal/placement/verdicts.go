@@ -158,18 +158,18 @@ func (o *Outcome) doubtRollout(reason string) {
 
 // finalize allows for nodes that an incomplete inventory leaves out, and for values that could not be read. The causes stay,
 // since they are still worth a warning.
-func finalize(o Outcome, incomplete bool, unreadable []unknown.Fact) Outcome {
+func finalize(o Outcome, unreadable []unknown.Fact) Outcome {
 	o.AsGiven = AsGiven{Verdict: o.Verdict, Rollout: o.Rollout}
 	const reason = "the declared nodes do not suffice, and the inventory is not complete"
 	otherNodes := unknown.Fact{Kind: unknown.Reported, Reason: reason}
 	fails := o.Verdict == result.Pending || o.Verdict == result.Rejected
-	if incomplete && fails && o.Cause != proof.Refused && o.Cause != proof.Impossible {
+	if o.otherNodesMayChange && fails && o.Cause != proof.Refused && o.Cause != proof.Impossible {
 		o.Verdict, o.Unknowns = result.Unknown, []unknown.Fact{otherNodes}
 	}
 	if why := o.Workload.Tentative; why != "" && fails {
 		o.Verdict, o.Unknowns = result.Unknown, []unknown.Fact{{Kind: unknown.Reported, Reason: "it seems not to fit, but " + why}}
 	}
-	if incomplete && o.Rollout == result.RolloutStuck {
+	if o.otherNodesMayChange && o.Rollout == result.RolloutStuck {
 		o.Rollout, o.RolloutUnknown = result.RolloutUnknown, &otherNodes
 	}
 	if len(unreadable) > 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/saturating"
 )
 
@@ -29,11 +30,17 @@ func Within(items []string, limit, width int) string {
 
 // List returns "a, b and c", or past limit items, "a, b and 7 more".
 func List(items []string, limit int) string {
+	return ListOf(items, func(item string) string { return item }, limit)
+}
+
+// ListOf is List for items that have names. It asks only for those that it shows, since many messages may each list thousands.
+func ListOf[T any](items []T, nameOf func(T) string, limit int) string {
+	names := lists.Map(items[:min(len(items), limit)], nameOf)
 	if len(items) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-limit)
 	}
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
 	}
-	return strings.Join(items, "")
+	return strings.Join(names, "")
 }

@@ -140,7 +140,7 @@ func Agree(n int64, one, several string) string {
 
 // Names lists workloads, the first few by name.
 func Names(workloads []*workload.Workload) string {
-	return words.List(lists.Map(workloads, (*workload.Workload).String), MaxNames)
+	return words.ListOf(workloads, (*workload.Workload).String, MaxNames)
 }
 
 // Subject lists workloads at the start of a message. It names fewer if their names would leave no room for the rest.

@@ -52,11 +52,11 @@ func describe(clusters []*cluster, scope source.Scope) string {
 	if clusters[0].Address == "" {
 		return "none"
 	}
-	return words.List(lists.Map(clusters, func(each *cluster) string {
+	return words.ListOf(clusters, func(each *cluster) string {
 		place := mapping.Place(scope, each.RootSpan)
 		if name := knownText(each.Name); name != "" && name != each.Address {
 			return fmt.Sprintf("%s (%q, %s)", each.Address, name, place)
 		}
 		return fmt.Sprintf("%s (%s)", each.Address, place)
-	}), shown)
+	}, shown)
 }
