@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/schedlint/schedlint/internal/fit"
-	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/podspec"
 	"github.com/schedlint/schedlint/internal/selector"
 	"github.com/schedlint/schedlint/internal/workload"
@@ -21,7 +20,7 @@ import (
 // Index looks up the workloads of one set, by their position in it.
 type Index struct {
 	set *workload.Set
-	// labels holds each label of each workload, by hash and then by workload.
+	// labels holds each label of each workload, and its namespace, by hash and then by workload.
 	labels      []hashedLabel
 	seed        maphash.Seed
 	all, hidden []int
@@ -34,6 +33,9 @@ type hashedLabel struct {
 	workload int
 }
 
+// namespaceKey files a workload's namespace among its labels. No label has this key.
+const namespaceKey = ""
+
 // Match is the workloads that a term selects, in order. Equal terms share one.
 type Match struct {
 	Sure []int
@@ -41,16 +43,28 @@ type Match struct {
 	MayMatch []int
 }
 
+// Selects reports whether the workload at a position is one of them.
+func (m *Match) Selects(position int) fit.Truth {
+	if _, found := slices.BinarySearch(m.Sure, position); found {
+		return fit.Yes
+	}
+	if _, found := slices.BinarySearch(m.MayMatch, position); found {
+		return fit.Maybe
+	}
+	return fit.No
+}
+
 // New indexes a set.
 func New(set *workload.Set) *Index {
 	x := &Index{set: set, seed: maphash.MakeSeed(), all: make([]int, len(set.Workloads)), matches: make(map[string]*Match)}
-	count := 0
+	count := len(set.Workloads)
 	for _, w := range set.Workloads {
 		count += len(w.Pod.Labels)
 	}
 	x.labels = make([]hashedLabel, 0, count)
 	for i, w := range set.Workloads {
 		x.all[i] = i
+		x.labels = append(x.labels, hashedLabel{maphash.Comparable(x.seed, podspec.Label{Key: namespaceKey, Value: w.Object.Namespace}), i})
 		for _, label := range w.Pod.Labels {
 			x.labels = append(x.labels, hashedLabel{maphash.Comparable(x.seed, label), i})
 		}
@@ -85,7 +99,7 @@ func (x *Index) Select(scope corev1.PodAffinityTerm, namespace string) *Match {
 	match := &Match{}
 	if scope.LabelSelector != nil {
 		requirements := podspec.Requirements(scope.LabelSelector)
-		for _, i := range x.candidates(requirements) {
+		for _, i := range x.candidates(&scope, requirements) {
 			w := x.set.Workloads[i]
 			switch min(x.inScope(&scope, w.Object.Namespace), holds(requirements, w.Pod.Labels, w.HiddenLabels)) {
 			case fit.Yes:
@@ -99,21 +113,44 @@ func (x *Index) Select(scope corev1.PodAffinityTerm, namespace string) *Match {
 	return match
 }
 
-// candidates returns the shortest list of those with one label value that holds every match.
-func (x *Index) candidates(requirements []metav1.LabelSelectorRequirement) []int {
-	shortest := x.all
-	for _, r := range requirements {
-		if r.Operator != metav1.LabelSelectorOpIn || len(r.Values) != 1 {
-			continue
+// candidates returns a short list that holds every match: the workloads in the term's namespaces, or those that may meet one requirement.
+func (x *Index) candidates(scope *corev1.PodAffinityTerm, requirements []metav1.LabelSelectorRequirement) []int {
+	var shortest func() []int
+	fewest := len(x.all)
+	consider := func(key string, values []string, others []int) {
+		count := len(others)
+		for _, value := range values {
+			count += len(x.having(podspec.Label{Key: key, Value: value}))
 		}
-		if having := x.having(podspec.Label{Key: r.Key, Value: r.Values[0]}); len(having)+len(x.hidden) < len(shortest) {
-			shortest = lists.Map(having, func(label hashedLabel) int { return label.workload })
-			shortest = append(shortest, x.hidden...)
-			slices.Sort(shortest)
-			shortest = slices.Compact(shortest)
+		if count < fewest {
+			fewest = count
+			shortest = func() []int { return x.withAny(key, values, others) }
 		}
 	}
-	return shortest
+	if scope.NamespaceSelector == nil {
+		consider(namespaceKey, scope.Namespaces, nil)
+	}
+	for _, r := range requirements {
+		if r.Operator == metav1.LabelSelectorOpIn {
+			consider(r.Key, r.Values, x.hidden)
+		}
+	}
+	if shortest == nil {
+		return x.all
+	}
+	return shortest()
+}
+
+// withAny returns, in order, the workloads that have one of these values of a label, and some others.
+func (x *Index) withAny(key string, values []string, others []int) []int {
+	found := slices.Clone(others)
+	for _, value := range values {
+		for _, label := range x.having(podspec.Label{Key: key, Value: value}) {
+			found = append(found, label.workload)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 func (x *Index) inScope(scope *corev1.PodAffinityTerm, namespace string) fit.Truth {

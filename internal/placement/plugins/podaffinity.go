@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/schedlint/schedlint/internal/fit"
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/placement/peers"
@@ -54,10 +55,8 @@ func (a podAffinity) findPartners(b *problem.Builder, pods *problem.PodSet) {
 	certain, possible := terms[0].match.Sure, slices.Concat(terms[0].match.Sure, terms[0].match.MayMatch)
 	for _, t := range terms {
 		written = append(written, t.PodAffinityTerm)
-		certain = lists.Where(certain, func(peer int) bool { return slices.Contains(t.match.Sure, peer) })
-		possible = lists.Where(possible, func(peer int) bool {
-			return slices.Contains(t.match.Sure, peer) || slices.Contains(t.match.MayMatch, peer)
-		})
+		certain = lists.Where(certain, func(peer int) bool { return t.match.Selects(peer) == fit.Yes })
+		possible = lists.Where(possible, func(peer int) bool { return t.match.Selects(peer) != fit.No })
 	}
 	partners := lists.Where(certain, func(peer int) bool { return peer == pods.Tag || a.dependable(b, b.PodSets[peer], pods) })
 	a.partners[pods] = partners
@@ -77,7 +76,7 @@ func (a podAffinity) findPartners(b *problem.Builder, pods *problem.PodSet) {
 		remedy := "check the selector " + metav1.FormatLabelSelector(terms[0].LabelSelector) +
 			", or add the workload that it means to the inventory or to the targets of this cluster"
 		fact = pods.UnknownAt(at, unknown.Undeclared, "no declared workload has the pods that its pod affinity selects", remedy)
-		fact = withNearestLabel(b.Set, pods, terms[0], fact)
+		fact = withNearestLabel(b, pods, terms[0], fact)
 	}
 	if len(partners) == 0 || b.Optimistic {
 		delete(a.terms, pods)
@@ -89,13 +88,17 @@ func (a podAffinity) findPartners(b *problem.Builder, pods *problem.PodSet) {
 	}
 }
 
-// withNearestLabel moves a fact to a value of the term's matchLabels that no pod has, if some pod has one that is close to it.
-func withNearestLabel(set *workload.Set, pods *problem.PodSet, t term, fact *unknown.Fact) *unknown.Fact {
+// withNearestLabel moves a fact to a value of the term's matchLabels that no pod in its namespaces has, if one of them has a
+// value that is close to it.
+func withNearestLabel(b *problem.Builder, pods *problem.PodSet, t term, fact *unknown.Fact) *unknown.Fact {
+	anyPod := t.PodAffinityTerm
+	anyPod.LabelSelector = &metav1.LabelSelector{}
+	searched := b.Peers().Select(anyPod, pods.Workload.Object.Namespace)
 	for _, key := range slices.Sorted(maps.Keys(t.LabelSelector.MatchLabels)) {
 		var values []string
-		for _, w := range set.Workloads {
-			if w != pods.Workload {
-				values = append(values, w.Pod.Labels.Get(key))
+		for _, tag := range slices.Concat(searched.Sure, searched.MayMatch) {
+			if tag != pods.Tag {
+				values = append(values, b.Set.Workloads[tag].Pod.Labels.Get(key))
 			}
 		}
 		written := t.LabelSelector.MatchLabels[key]

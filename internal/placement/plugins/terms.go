@@ -1,8 +1,6 @@
 package plugins
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/schedlint/schedlint/internal/fit"
@@ -67,7 +65,7 @@ func (r termReader) Filter(b *problem.Builder) {
 			match := selectPeers(b, pods, t)
 			if fact := openDomain(b, pods, t, pods.Classes); fact != nil && !pods.Pinned() {
 				b.DependOn(pods, fact)
-			} else if pods.Workload.HiddenLabels && slices.Contains(match.MayMatch, pods.Tag) {
+			} else if pods.Workload.HiddenLabels && match.Selects(pods.Tag) == fit.Maybe {
 				reason := "its " + string(t.Kind) + " selects by labels that an operator may add to its pods"
 				b.DependOn(pods, pods.UnknownAt(t.Path.Key("labelSelector"), unknown.NotModelled, reason, ""))
 			} else {
@@ -119,7 +117,7 @@ func revisionsOf(pods *problem.PodSet, terms ...term) solve.Revisions {
 	same, other := true, true
 	for _, t := range terms {
 		selectsSame, selectsOther := peers.AcrossRevisions(t.LabelSelector, pods.Workload.Pod)
-		counted := slices.Contains(t.match.Sure, pods.Tag)
+		counted := t.match.Selects(pods.Tag) == fit.Yes
 		same = same && counted
 		other = other && selectsOther && (counted || !selectsSame)
 	}
