@@ -59,6 +59,9 @@ func (a podAffinity) findPartners(b *problem.Builder, pods *problem.PodSet) {
 		possible = lists.Where(possible, func(peer int) bool { return t.match.Selects(peer) != fit.No })
 	}
 	partners := lists.Where(certain, func(peer int) bool { return peer == pods.Tag || a.dependable(b, b.PodSets[peer], pods) })
+	if len(partners) == len(terms[0].match.Sure) {
+		partners = terms[0].match.Sure // one list serves all the workloads that have this term
+	}
 	a.partners[pods] = partners
 	hasKnownNodes := func(tag int) bool {
 		peer := b.PodSets[tag]

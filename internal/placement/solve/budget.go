@@ -18,6 +18,8 @@ const (
 	quickSteps = 50_000
 	// copySteps is the cost of copying one group into a smaller problem.
 	copySteps = 100
+	// tallySteps is the cost of counting a rule's peers from a tally.
+	tallySteps = 200
 )
 
 // Budget counts the steps that searches spend. Its zero value is a full budget.
@@ -43,6 +45,13 @@ func (b *Budget) Affords(groups []int) bool {
 
 // Select is Problem.Select, charged to the budget.
 func (b *Budget) Select(p *Problem, groups []int, edit func(*Group)) *Problem {
-	b.charge(int64(len(groups) * (len(p.Nodes) + copySteps)))
+	steps := len(groups) * (len(p.Nodes) + copySteps)
+	for _, g := range groups {
+		for _, rule := range p.Groups[g].Rules {
+			// The bounds of the new problem go over each group's peers. A few are part of copySteps.
+			steps += max(len(rule.Peers)-fewSharing, 0)
+		}
+	}
+	b.charge(int64(steps))
 	return p.Select(groups, edit)
 }

@@ -14,16 +14,16 @@ import (
 // placed beside only those, then it cannot be placed at all.
 func (p *Problem) Supporters(groups ...int) []int {
 	found := slices.Clone(groups)
-	seen, read := make(map[int]bool), make(map[*Rule]bool)
+	seen, read := make(map[int]bool), make(map[peerList]bool)
 	for _, g := range groups {
 		seen[g] = true
 	}
 	for i := 0; i < len(found); i++ {
 		for _, rule := range p.Groups[found[i]].Rules {
-			if rule.Kind == Limit || read[rule] {
+			if rule.Kind == Limit || read[rule.peerList()] {
 				continue
 			}
-			read[rule] = true
+			read[rule.peerList()] = true
 			for _, peer := range rule.Peers {
 				if !seen[peer] && p.Groups[peer].Wanted > 0 {
 					seen[peer], found = true, append(found, peer)

@@ -17,23 +17,6 @@ type filter struct {
 	counts []peerCounts
 }
 
-// peerCounts is what one rule counts in a state.
-type peerCounts struct {
-	// pods is by domain; the pods on a single node are read from its nodeInfo.
-	pods  []int64
-	marks []uint8
-	// any says that some domain has a peer.
-	any bool
-	// least is the count of a spread's emptiest domain.
-	least int64
-}
-
-// The marks on a spread's domain.
-const (
-	counted uint8 = 1 << iota
-	inMinimum
-)
-
 // candidate is like nodes that pass the filters for a pod. One can take up to each more pods, and all together up to total.
 type candidate struct {
 	nodeSet
@@ -62,64 +45,16 @@ func (f *filter) count(g int) {
 	}
 	for i, rule := range rules {
 		t := &f.counts[i]
-		t.pods = append(t.pods[:0], make([]int64, rule.Topology.Domains)...)
-		t.marks = append(t.marks[:0], make([]uint8, rule.Topology.Domains)...)
-		t.any = false
-		if rule.Kind != Limit || rule.Topology.Domains > 0 {
-			f.state.steps += int64(len(f.state.sets) + rule.Topology.Domains/8)
-			f.countRule(rule, t)
-		}
-	}
-}
-
-func (f *filter) countRule(rule *Rule, t *peerCounts) {
-	var domains int64
-	t.least = saturating.Unbounded
-	for _, set := range f.state.sets {
-		id := rule.Topology.Domain[set.class]
-		if id == NoDomain || rule.Kind == Spread && (!has(rule.Counted, set.class) || set.lost && rule.SkipsLostNodes) {
+		t.reset(rule)
+		if !rule.needsCount() {
 			continue
 		}
-		pods, mark := peersOn(set.nodeInfo, rule), counted
-		t.any = t.any || pods > 0
-		if has(rule.MinimumOver, set.class) {
-			mark |= inMinimum
+		f.state.steps += int64(len(f.state.sets) + rule.Topology.Domains/8)
+		for _, set := range f.state.sets {
+			t.add(rule, set, peersOn(set.nodeInfo, rule))
 		}
-		if id != OwnDomain {
-			t.pods[id] = saturating.AddMul(t.pods[id], pods, set.nodes)
-			t.marks[id] |= mark
-			continue
-		}
-		domains = saturating.Add(domains, set.nodes)
-		if mark&inMinimum != 0 {
-			t.least = min(t.least, pods)
-		}
+		t.finish(rule)
 	}
-	for id, mark := range t.marks {
-		domains = saturating.Add(domains, int64(mark&counted))
-		if mark&inMinimum != 0 {
-			t.least = min(t.least, t.pods[id])
-		}
-	}
-	if domains < rule.MinDomains {
-		t.least = 0
-	}
-}
-
-// peersOn counts the rule's peers on one node. Either list may be long, so it walks the shorter.
-func peersOn(node *nodeInfo, rule *Rule) (pods int64) {
-	if len(rule.Peers) < len(node.pods) {
-		for _, g := range rule.Peers {
-			pods += node.podsOf(g)
-		}
-		return pods
-	}
-	for _, held := range node.pods {
-		if rule.Counts(held.group) {
-			pods += held.pods
-		}
-	}
-	return pods
 }
 
 // victims yields the pods on a node that a newcomer may preempt.
@@ -185,9 +120,12 @@ func (f *filter) freeUnder(g, position int, node *nodeInfo) int64 {
 	group := f.state.groups[g]
 	rule, t := group.Rules[position], &f.counts[position]
 	count := Count{Least: t.least, Any: t.any}
-	if id := rule.Topology.Domain[node.class]; id == OwnDomain {
+	switch id := rule.Topology.Domain[node.class]; {
+	case id == OwnDomain && t.onNode != nil:
+		count.Peers = t.onNode(node)
+	case id == OwnDomain:
 		count.Peers = peersOn(node, rule)
-	} else if id != NoDomain {
+	case id != NoDomain:
 		count.Peers = t.pods[id]
 	}
 	if rule.attracts() {

@@ -144,7 +144,9 @@ func (b *lowerBound) fitsWithAffinity(parts []part, rules []*Rule) bool {
 	}
 	partners := b.partners(rule)
 	if rule.Counts(b.g) {
-		return len(parts) > 0 && roomBeside(parts) && lists.All(partners, roomBesidePartner)
+		// Partners that can use the same classes draw the pods into the same domains.
+		sameClasses := func(g, other int) bool { return slices.Equal(b.Groups[g].Classes, b.Groups[other].Classes) }
+		return len(parts) > 0 && roomBeside(parts) && lists.All(slices.CompactFunc(partners, sameClasses), roomBesidePartner)
 	}
 	return slices.ContainsFunc(partners[:min(len(partners), maxPartnerChain)], func(g int) bool {
 		if b.Groups[g].PrePlaced {

@@ -72,15 +72,23 @@ func (l *nodeList) block(block int) []*nodeInfo {
 // rewind has the next search for the first fit start at the first node.
 func (l *nodeList) rewind() { l.first = 0 }
 
+// nodeQuery describes the node that a pod is looking for.
+type nodeQuery struct {
+	need    []int64
+	accepts func(*nodeInfo) bool
+	// among, unless it is nil, holds in order the only nodes that can be accepted.
+	among []*nodeInfo
+}
+
 // find returns a node that has what is needed and is accepted, or nil.
-func (l *nodeList) find(need []int64, inTurn bool, accepts func(*nodeInfo) bool, steps *int64) *nodeInfo {
+func (l *nodeList) find(query nodeQuery, inTurn bool, steps *int64) *nodeInfo {
 	if inTurn {
-		if node, at := l.findFrom(l.turn, need, accepts, steps); node != nil {
+		if node, at := l.findFrom(l.turn, query, steps); node != nil {
 			l.turn = (at + 1) % int(min(l.size, maxInTurn))
 			return node
 		}
 	}
-	node, at := l.findFrom(l.first, need, accepts, steps)
+	node, at := l.findFrom(l.first, query, steps)
 	l.first = at
 	if inTurn && node != nil {
 		l.turn = (at + 1) % int(min(l.size, maxInTurn))
@@ -88,14 +96,22 @@ func (l *nodeList) find(need []int64, inTurn bool, accepts func(*nodeInfo) bool,
 	return node
 }
 
-func (l *nodeList) findFrom(from int, need []int64, accepts func(*nodeInfo) bool, steps *int64) (found *nodeInfo, at int) {
+func (l *nodeList) findFrom(from int, query nodeQuery, steps *int64) (found *nodeInfo, at int) {
+	suits := func(node *nodeInfo) bool { return node.id >= from && l.hasFree(node, query.need) && query.accepts(node) }
+	if query.among != nil {
+		*steps += int64(len(query.among))
+		if i := slices.IndexFunc(query.among, suits); i >= 0 {
+			return query.among[i], query.among[i].id
+		}
+		return nil, len(l.touched)
+	}
 	for block := from / blockSize; block < len(l.mostFree); block++ {
 		*steps++
-		if l.lacking(block, need) >= 0 {
+		if l.lacking(block, query.need) >= 0 {
 			continue
 		}
 		for _, node := range l.block(block) {
-			if node.id >= from && l.hasFree(node, need) && accepts(node) {
+			if suits(node) {
 				*steps += int64(node.id%blockSize) / 4
 				return node, node.id
 			}
@@ -103,7 +119,7 @@ func (l *nodeList) findFrom(from int, need []int64, accepts func(*nodeInfo) bool
 		*steps += blockSize / 2
 		l.measure(block)
 	}
-	if l.untouchedNodes() > 0 && accepts(l.untouched) {
+	if l.untouchedNodes() > 0 && query.accepts(l.untouched) {
 		return l.untouched, len(l.touched)
 	}
 	return nil, len(l.touched)

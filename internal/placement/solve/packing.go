@@ -18,6 +18,7 @@ type packing struct {
 	nodes  []*nodeList
 	// nodesOf has, by group, the node of each pod that is not pre-placed.
 	nodesOf [][]*nodeInfo
+	tallies tallies
 	// added counts the pods that were ever placed.
 	added int
 	// drained is the one node that is lost, while its class is not.
@@ -30,6 +31,7 @@ type packing struct {
 func newPacking(p *Problem) *packing {
 	player := newGreedy(p)
 	k := &packing{problem: p, state: player.state, filter: player.filter, nodesOf: make([][]*nodeInfo, len(p.Groups))}
+	k.tallies = newTallies(p, fewSharing)
 	for class, set := range k.state.start {
 		allocatable := lists.Map(p.Allocatable, func(room []int64) int64 { return room[class] })
 		k.nodes = append(k.nodes, newNodeList(set, allocatable))
@@ -64,19 +66,24 @@ func (o policy) need(request, buffer []int64) []int64 {
 
 // add puts a pod on a node, which may be the untouched one of its class.
 func (k *packing) add(g int, node *nodeInfo) {
-	k.nodesOf[g] = append(k.nodesOf[g], k.nodes[node.class].change(node, podCount{g, 1}, k.state.groups[g].Request))
-	k.state.placed[g]++
+	k.nodesOf[g] = append(k.nodesOf[g], k.change(node, podCount{g, 1}))
 	k.added++
-	k.state.steps += 4
 }
 
 // remove takes away one of a group's pods, and returns its node.
 func (k *packing) remove(g, pod int) *nodeInfo {
 	node := k.nodesOf[g][pod]
 	k.nodesOf[g] = slices.Delete(k.nodesOf[g], pod, pod+1)
-	k.state.placed[g]--
+	return k.change(node, podCount{g, -1})
+}
+
+// change returns the node that it has changed. For the untouched node of a class, that is a new one.
+func (k *packing) change(node *nodeInfo, change podCount) *nodeInfo {
+	node = k.nodes[node.class].change(node, change, k.state.groups[change.group].Request)
+	k.tallies.change(node, change)
+	k.state.placed[change.group] += change.pods
 	k.state.steps += 4
-	return k.nodes[node.class].change(node, podCount{g, -1}, k.state.groups[g].Request)
+	return node
 }
 
 // reset leaves a group with one pod on each of these nodes.
@@ -169,7 +176,8 @@ func (k *packing) fillAsCounted(g int, goal int64, classes []int, policy policy)
 		for node == nil && len(open) > 0 {
 			k.state.steps += int64(len(open))
 			class := slices.MinFunc(open, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
-			node = k.nodes[class].find(need, policy.inTurn, accepts, &k.state.steps)
+			query := nodeQuery{need: need, accepts: accepts, among: k.nodesToPreemptOn(g, class)}
+			node = k.nodes[class].find(query, policy.inTurn, &k.state.steps)
 			if node == nil {
 				open = slices.DeleteFunc(open, func(other int) bool { return other == class })
 			}
@@ -187,7 +195,7 @@ func (k *packing) closingRule(g, class int) reason {
 	group := k.state.groups[g]
 	isVictim := func(peer int) bool { return k.state.groups[peer].Priority < group.PreemptsBelow }
 	for i, rule := range group.Rules {
-		if rule.Topology.Domain[class] == OwnDomain || k.filter.freeUnder(g, i, k.nodes[class].untouched) > 0 {
+		if !k.closesDomain(g, i, class) {
 			continue
 		}
 		// Preempting a peer may open its node.
@@ -198,50 +206,31 @@ func (k *packing) closingRule(g, class int) reason {
 	return feasible
 }
 
-// count has the filter count the group's peers. It shows it their nodes, and all other nodes as if they were untouched.
-func (k *packing) count(g int) {
-	rules := k.state.groups[g].Rules
-	k.state.sets = k.state.sets[:0]
-	if !slices.ContainsFunc(rules, func(rule *Rule) bool { return rule.Kind != Limit || rule.Topology.Domains > 0 }) {
-		k.filter.count(g)
-		return
-	}
-	var shown []*nodeInfo
-	for _, rule := range rules {
-		for _, peer := range rule.Peers {
-			shown = append(shown, k.nodesOf[peer]...)
-		}
-		k.state.steps += int64(len(rule.Peers))
-	}
-	if k.drained != nil {
-		shown = append(shown, k.drained)
-	}
-	k.state.steps += int64(len(shown))
-	k.others = append(k.others[:0], k.problem.Nodes...)
-	for _, node := range lists.Distinct(shown) {
-		k.state.sets = append(k.state.sets, nodeSet{node, 1})
-		k.others[node.class] = saturating.Sub(k.others[node.class], 1)
-	}
-	for class, nodes := range k.others {
-		if nodes > 0 {
-			k.state.sets = append(k.state.sets, nodeSet{k.nodes[class].untouched, nodes})
-		}
-	}
-	k.filter.count(g)
+// closesDomain reports whether one of a group's rules refuses every node of a class on which it preempts no peer.
+func (k *packing) closesDomain(g, position, class int) bool {
+	rule := k.state.groups[g].Rules[position]
+	return rule.Topology.Domain[class] != OwnDomain && k.filter.freeUnder(g, position, k.nodes[class].untouched) <= 0
 }
 
-// countOwn adds a pod that has just been placed to the counts of its group's rules.
-func (k *packing) countOwn(g, class int) {
+// nodesToPreemptOn returns the nodes of a class that hold a rule's peers, if only preempting one can let the group in.
+// It is nil if any node may do, or if the peers are on too many to list.
+func (k *packing) nodesToPreemptOn(g, class int) []*nodeInfo {
+	if !k.filter.late {
+		return nil
+	}
+	isPrePlaced := func(peer int) bool { return k.state.groups[peer].PrePlaced }
 	for i, rule := range k.state.groups[g].Rules {
-		id := rule.Topology.Domain[class]
-		if id == NoDomain || !rule.Counts(g) || rule.Kind == Spread && !has(rule.Counted, class) {
+		if len(rule.Peers) > fewSharing || !k.closesDomain(g, i, class) || slices.ContainsFunc(rule.Peers, isPrePlaced) {
 			continue
 		}
-		k.filter.counts[i].any = true
-		if id != OwnDomain {
-			k.filter.counts[i].pods[id]++
+		nodes := []*nodeInfo{}
+		for _, peer := range rule.Peers {
+			nodes = append(nodes, lists.Where(k.nodesOf[peer], func(node *nodeInfo) bool { return node.class == class })...)
 		}
+		slices.SortFunc(nodes, func(a, b *nodeInfo) int { return a.id - b.id })
+		return slices.Compact(nodes)
 	}
+	return nil
 }
 
 // makeRoomFor frees what the pods below a priority request, for the pods that may preempt them. Rules still count them.

@@ -132,6 +132,22 @@ func (r *Rule) capOf(domain int32) int64 {
 	return r.Cap
 }
 
+// needsCount is false for a limit on single nodes, which is judged by looking at one node.
+func (r *Rule) needsCount() bool { return r.Kind != Limit || r.Topology.Domains > 0 }
+
+// peerList tells lists of peers apart by where they are stored. The rules of groups with the same selector share one list.
+type peerList struct {
+	first  *int
+	length int
+}
+
+func (r *Rule) peerList() peerList {
+	if len(r.Peers) == 0 {
+		return peerList{}
+	}
+	return peerList{&r.Peers[0], len(r.Peers)}
+}
+
 // attracts reports whether the rule draws pods to their peers.
 func (r *Rule) attracts() bool { return r.Kind == Affinity || r.Kind == Colocate }
 

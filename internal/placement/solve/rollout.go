@@ -2,8 +2,6 @@ package solve
 
 import (
 	"slices"
-
-	"github.com/schedlint/schedlint/internal/lists"
 )
 
 // Update is how a group's pods are replaced by those of a new revision.
@@ -45,15 +43,20 @@ func (s *state) addRevision(old int) int {
 	group.Rules = slices.Clone(group.Rules)
 	for i, rule := range group.Rules {
 		next := *rule
-		next.Peers = lists.Where(rule.Peers, func(g int) bool { return g != old })
-		both := rule.Revisions == AnyRevision && rule.Counts(old)
+		at, countsOld := slices.BinarySearch(rule.Peers, old)
+		before, after := rule.Peers[:at], rule.Peers[at:]
+		if countsOld {
+			after = after[1:]
+		}
+		var oldPods, newPods []int
+		both := rule.Revisions == AnyRevision && countsOld
 		if both || rule.Revisions == OtherRevision {
-			next.Peers = append(next.Peers, old)
+			oldPods = []int{old}
 		}
 		if both || rule.Revisions == SameRevision {
-			next.Peers = append(next.Peers, successor)
+			newPods = []int{successor}
 		}
-		slices.Sort(next.Peers)
+		next.Peers = slices.Concat(before, oldPods, after, newPods)
 		group.Rules[i] = &next
 	}
 	s.groups, s.placed = append(s.groups, &group), append(s.placed, 0)

@@ -17,6 +17,17 @@ func (p *Problem) Select(groups []int, edit func(*Group)) *Problem {
 	groups = slices.Compact(groups)
 	sub := &Problem{Nodes: p.Nodes, Allocatable: p.Allocatable, Outage: p.Outage, origins: p.origins}
 	rules := make(map[*Rule]*Rule)
+	shared := make(map[peerList][]int)
+	narrowedPeers := func(rule *Rule) []int {
+		peers, known := shared[rule.peerList()]
+		if !known {
+			peers = positions(rule.Peers, groups)
+		}
+		if len(rule.Peers) > 1 {
+			shared[rule.peerList()] = peers
+		}
+		return peers
+	}
 	for _, g := range groups {
 		group := *p.Groups[g]
 		group.Rules = slices.Clone(group.Rules)
@@ -26,7 +37,7 @@ func (p *Problem) Select(groups []int, edit func(*Group)) *Problem {
 		for i, rule := range group.Rules {
 			if rules[rule] == nil {
 				narrowed := *rule
-				narrowed.Peers = positions(rule.Peers, groups)
+				narrowed.Peers = narrowedPeers(rule)
 				rules[rule] = &narrowed
 			}
 			group.Rules[i] = rules[rule]
