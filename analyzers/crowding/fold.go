@@ -5,6 +5,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/placement/plugins"
 	"github.com/schedlint/schedlint/internal/placement/proof"
 	"github.com/schedlint/schedlint/internal/result"
 	"github.com/schedlint/schedlint/internal/workload"
@@ -23,11 +24,15 @@ type Finding struct {
 // SharedCause is what several workloads fail by, as a clause, and the way out.
 type SharedCause struct{ Why, Remedy string }
 
-// FindingOf returns a finding whose cause is shared if the workload would have room but for the requests of others.
+// FindingOf returns a finding whose cause is shared if the workload would have room but for the requests of others, or
+// if it is an anti-affinity term, which others may have too.
 func FindingOf(diagnostic analysis.Diagnostic, c proof.Case) Finding {
 	finding := Finding{Diagnostic: diagnostic, Workload: c.Workload}
 	if c.Constraint.Declared().Resource != "" && c.Room >= c.Wanted {
 		finding.Shared = SharedCause{"other pods leave too little room in " + proof.ThePools(c.Pools), "add nodes, or lower the requests"}
+	}
+	if name := plugins.AntiAffinityName(c.Constraint); name != "" {
+		finding.Shared = SharedCause{name + " leaves them too few nodes", Either(c.Constraint.Remedies(c))}
 	}
 	return finding
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/placement/peers"
@@ -42,7 +44,7 @@ func (a antiAffinity) Limit(b *problem.Builder) {
 	known := make(map[identity]*sharedTerm)
 	for pods := range b.Active() {
 		for _, t := range a.terms[pods] {
-			constraint, id := &antiAffinityTerm{declareTerm(AntiAffinity, pods, t.Term)}, identity{t.match, t.TopologyKey}
+			constraint, id := &antiAffinityTerm{declareTerm(AntiAffinity, pods, t.Term), t.LabelSelector}, identity{t.match, t.TopologyKey}
 			if known[id] == nil {
 				rule := &solve.Rule{Topology: t.topology.Topology, Peers: t.match.Sure, Cap: 1, Revisions: revisionsOf(pods, t)}
 				known[id] = &sharedTerm{rule: rule, constraint: constraint}
@@ -102,7 +104,20 @@ func mayLeaveDomain(b *problem.Builder, peer, pods *problem.PodSet, topology *so
 	return slices.ContainsFunc(peer.Classes, func(class int) bool { return !isCertain[topology.Domain[class]] })
 }
 
-type antiAffinityTerm struct{ termDeclaration }
+type antiAffinityTerm struct {
+	termDeclaration
+	selector *metav1.LabelSelector
+}
+
+// AntiAffinityName names an anti-affinity term in the same words for each workload that has it. It is "" for another constraint.
+func AntiAffinityName(constraint proof.Constraint) string {
+	t, isAntiAffinity := constraint.(*antiAffinityTerm)
+	if !isAntiAffinity {
+		return ""
+	}
+	selector := metav1.FormatLabelSelector(t.selector)
+	return fmt.Sprintf("the anti-affinity%s to %s in the namespace %s", t.byDomain(), selector, t.Owner.Object.Namespace)
+}
 
 func (t *antiAffinityTerm) Name(subject *workload.Workload) string {
 	if subject != t.Owner {
