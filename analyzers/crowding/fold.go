@@ -3,8 +3,11 @@ package crowding
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/schedlint/schedlint/internal/analysis"
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
 	"github.com/schedlint/schedlint/internal/placement/plugins"
 	"github.com/schedlint/schedlint/internal/placement/proof"
 	"github.com/schedlint/schedlint/internal/result"
@@ -45,14 +48,22 @@ func ReportFolded(pass *analysis.Pass, findings []Finding, effect func(result.Le
 		level result.Level
 	}
 	for _, alike := range lists.GroupBy(findings, func(f Finding) cause { return cause{f.Shared, f.Level} }) {
-		if alike[0].Shared.Why != "" && len(alike) > proof.MaxNames {
-			pass.Report(fold(alike, effect(alike[0].Level)))
-			continue
-		}
-		for _, finding := range alike {
-			pass.Report(finding.Diagnostic)
+		for _, diagnostic := range foldIfMany(alike, effect(alike[0].Level)) {
+			pass.Report(diagnostic)
 		}
 	}
+}
+
+func foldIfMany(alike []Finding, effect string) []analysis.Diagnostic {
+	if len(alike) <= proof.MaxNames || alike[0].Shared.Why == "" {
+		return lists.Map(alike, func(f Finding) analysis.Diagnostic { return f.Diagnostic })
+	}
+	folded := fold(alike, effect)
+	folded.Several = &analysis.Several{Restate: func(subjects []*manifest.Object) []analysis.Diagnostic {
+		left := sets.New(subjects...)
+		return foldIfMany(lists.Where(alike, func(f Finding) bool { return left.HasAny(f.Objects()...) }), effect)
+	}}
+	return []analysis.Diagnostic{folded}
 }
 
 // fold makes one diagnostic, on the line of the first, whose message becomes the example.

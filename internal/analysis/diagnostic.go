@@ -31,6 +31,14 @@ type Diagnostic struct {
 	Fold string
 	// Cause, if set, is the same for those findings about one object and line that one edit mends. They become one.
 	Cause string
+	// Several is set if the diagnostic stands for one about each of its Subjects.
+	Several *Several
+}
+
+// Several lets a diagnostic be worded again, when the user has accepted it for some of its subjects.
+type Several struct {
+	// Restate returns what the rule says of only these.
+	Restate func(subjects []*manifest.Object) []Diagnostic
 }
 
 // Objects returns those that the diagnostic is about.

@@ -132,12 +132,12 @@ func (b *baseRun) findings(ctx context.Context, rules analysis.Rules, present []
 	found = append(found, lists.Where(present, isShared)...)
 
 	covered := suppress.Run{Plan: b.plan, Clusters: b.clusters, Groups: b.groups, Rules: rules, Resolver: b.resolver}
-	suppressed := suppress.Apply(ctx, covered, found)
-	var stale []finding.Located
+	var accepted suppress.Baseline
 	if baseline.Path != "" {
-		accepted, _ := suppress.ReadBaseline(b.plan.Env.Tree, baseline.Path, true)
-		stale = accepted.Apply(covered, suppressed.Kept).Unused
+		accepted, _ = suppress.ReadBaseline(b.plan.Env.Tree, baseline.Path, true)
 	}
+	suppressed := suppress.Apply(ctx, covered, suppress.Restate(ctx, covered, accepted, found))
+	stale := accepted.Apply(covered, suppressed.Kept).Unused
 	return review.NewFindings(b.pairs, lists.Where(slices.Concat(suppressed.Kept, suppressed.Unused, stale), b.base.Vouches))
 }
 

@@ -104,14 +104,13 @@ func (s *Survey) Reasons(ctx context.Context, members []Member) map[Member][]Rea
 	reports := lists.Where(s.Reports(slices.Compact(groups)), func(report finding.Report) bool {
 		return slices.ContainsFunc(report.Objects(), func(object *manifest.Object) bool { return asked[Member{report.Group, object}] })
 	})
-	slices.SortStableFunc(reports, func(a, b finding.Report) int { return b.Level.Rank() - a.Level.Rank() })
 	reasons := map[Member][]Reason{}
-	located := s.Resolver.Locate(ctx, reports)
+	located, reported := s.siftAsLint(ctx, s.Resolver.Locate(ctx, reports))
+	slices.SortStableFunc(located, func(a, b finding.Located) int { return b.Level.Rank() - a.Level.Rank() })
 	if base := s.execution.base; base != nil {
 		before := lists.Map(s.Reports(base.groups), finding.Unlocated)
 		review.NewFindings(base.pairs, before).Mark(located)
 	}
-	reported := s.reportedByLint(ctx, located)
 	for _, found := range located {
 		shown := s.Resolver.Present(found.Finding)
 		for _, object := range found.Objects {
@@ -132,10 +131,10 @@ func keyOf(member Member, found finding.Located) reasonKey {
 	return reasonKey{member, found.Rule, found.Message}
 }
 
-// reportedByLint returns the findings that no suppression or baseline hides.
-func (s *Survey) reportedByLint(ctx context.Context, findings []finding.Located) map[reasonKey]bool {
+// siftAsLint returns the findings as lint words them, and those of them that no suppression or baseline hides.
+func (s *Survey) siftAsLint(ctx context.Context, findings []finding.Located) (all []finding.Located, reported map[reasonKey]bool) {
 	if len(findings) == 0 {
-		return nil
+		return nil, nil
 	}
 	planned := s.execution.plan
 	var baseline Baseline
@@ -144,13 +143,14 @@ func (s *Survey) reportedByLint(ctx context.Context, findings []finding.Located)
 	}
 	rules := analysis.Rules{Known: analyzers.All, Chosen: planned.Config.Rules}
 	covered := suppress.Run{Plan: planned, Clusters: s.Clusters, Groups: s.Groups, Rules: rules, Resolver: s.Resolver}
+	sifted := siftedFindings{all: findings, shown: findings}
 	// What is wrong with a suppression or the baseline is for lint to say, so this account is not kept.
-	s.Resolver.Crashes.Catch(source.Span{}, func() { findings = new(account).sift(ctx, covered, baseline, findings).shown })
-	reported := map[reasonKey]bool{}
-	for _, found := range findings {
+	s.Resolver.Crashes.Catch(source.Span{}, func() { sifted = new(account).sift(ctx, covered, baseline, findings) })
+	reported = map[reasonKey]bool{}
+	for _, found := range sifted.shown {
 		for _, object := range found.Objects {
 			reported[keyOf(Member{found.Report.Group, object}, found)] = true
 		}
 	}
-	return reported
+	return sifted.all, reported
 }

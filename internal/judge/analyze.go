@@ -28,14 +28,25 @@ func (g *Group) Analyze(rule *analysis.Analyzer, rules analysis.Rules) (diagnost
 		found := runRule(rule, pass)
 		diagnostics = slices.Concat(found, mended.otherFaults(rule, found))
 	})
+	return g.settle(rule, rules, diagnostics), crashes
+}
+
+// settle gives a rule's diagnostics their levels, and drops those that concern only neighbours.
+func (g *Group) settle(rule *analysis.Analyzer, rules analysis.Rules, diagnostics []analysis.Diagnostic) []analysis.Diagnostic {
 	for i := range diagnostics {
 		g.explainWarning(rule, &diagnostics[i])
 		diagnostics[i].Level = rules.LevelOf(rule, diagnostics[i])
 		g.downgradeIfTentative(rule, &diagnostics[i])
 		g.downgradeIfUnproved(rule, &diagnostics[i])
 		g.downgradeIfEstimated(rule, &diagnostics[i])
+		if several := diagnostics[i].Several; several != nil {
+			restate := func(subjects []*manifest.Object) []analysis.Diagnostic {
+				return g.settle(rule, rules, several.Restate(subjects))
+			}
+			diagnostics[i].Several = &analysis.Several{Restate: restate}
+		}
 	}
-	return slices.DeleteFunc(diagnostics, g.concernsOnlyNeighbours), crashes
+	return slices.DeleteFunc(diagnostics, g.concernsOnlyNeighbours)
 }
 
 func runRule(rule *analysis.Analyzer, pass analysis.Pass) (diagnostics []analysis.Diagnostic) {

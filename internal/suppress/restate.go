@@ -1,0 +1,55 @@
+package suppress
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/schedlint/schedlint/internal/analysis"
+	"github.com/schedlint/schedlint/internal/finding"
+	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/manifest"
+)
+
+// Restate splits each finding that speaks for several workloads, if suppressions or the baseline hide only some of them. The
+// hidden ones stay where they were. The others get findings that name only them, on their own lines.
+func Restate(ctx context.Context, covered Run, accepted Baseline, findings []finding.Located) []finding.Located {
+	// A new line may have a suppression of its own, so the result is tried again.
+	for slices.ContainsFunc(findings, canBeRestated) {
+		unsuppressed := Apply(ctx, covered, findings).Kept
+		partlyHidden := lists.Where(accepted.Apply(covered, unsuppressed).Kept, isPartlyHidden)
+		if len(partlyHidden) == 0 {
+			break
+		}
+		findings = slices.Clone(findings)
+		for _, shown := range partlyHidden {
+			at := slices.IndexFunc(findings, func(each finding.Located) bool { return each.Report.Several == shown.Report.Several })
+			findings[at] = without(findings[at], shown.Objects)
+			findings = append(findings, covered.Resolver.Locate(ctx, reportsAbout(shown))...)
+		}
+	}
+	return findings
+}
+
+func canBeRestated(found finding.Located) bool { return found.Report.Several != nil }
+
+func isPartlyHidden(shown finding.Located) bool {
+	return canBeRestated(shown) && len(shown.Objects) < len(shown.Report.Objects())
+}
+
+// without returns a finding less some of its subjects.
+func without(found finding.Located, objects []*manifest.Object) finding.Located {
+	leaving := sets.New(objects...)
+	found.Objects = lists.Where(found.Objects, func(object *manifest.Object) bool { return !leaving.Has(object) })
+	found.Subjects = lists.Map(found.Objects, found.Report.Group.Subject)
+	found.Report.Several = nil
+	return found
+}
+
+// reportsAbout returns what the rule says of only the subjects that a finding has left.
+func reportsAbout(shown finding.Located) []finding.Report {
+	return lists.Map(shown.Report.Several.Restate(shown.Objects), func(diagnostic analysis.Diagnostic) finding.Report {
+		return finding.Report{Diagnostic: diagnostic, Rule: shown.Rule, Group: shown.Report.Group}
+	})
+}
