@@ -8,6 +8,7 @@ import (
 
 	"github.com/schedlint/schedlint/internal/inventory"
 	"github.com/schedlint/schedlint/internal/lists"
+	"github.com/schedlint/schedlint/internal/placement/proof"
 	"github.com/schedlint/schedlint/internal/saturating"
 	"github.com/schedlint/schedlint/internal/workload"
 )
@@ -29,6 +30,10 @@ type FullPool struct {
 	FewestPods, MostPods int64
 	// AtRisk are the workloads whose pods are left out or could be, the likeliest first.
 	AtRisk []*workload.Workload
+	// Confined is set if rules keep all the Pending pods of the worst order off nodes that have room. It is the first such
+	// workload, and ConfinedBy is its rule.
+	Confined   *workload.Workload
+	ConfinedBy proof.Constraint
 	// Growth is the nodes with which no order leaves a pod of the pool out. It is empty if none were found.
 	Growth []Growth
 	// HigherLimits takes its place with OverLimits.
@@ -123,6 +128,9 @@ func (s *shortage) describe() *FullPool {
 	if at := slices.IndexFunc(worst, func(out leftOut) bool { return out.limit != none }); at >= 0 {
 		s.describeLimit(pool, failing[0], worst[at].limit)
 		return pool
+	}
+	if lists.All(worst, func(out leftOut) bool { return out.confinedBy != none }) {
+		pool.Confined, pool.ConfinedBy = worst[0].Workload, worst[0].Constraints[worst[0].confinedBy]
 	}
 	// A pool with no bound may be among them, if a rule kept the pods off it.
 	bounded := lists.Where(s.usable.classes, func(class int) bool { return p.Layout.Nodes[class] < saturating.Unbounded })

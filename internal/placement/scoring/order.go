@@ -101,6 +101,8 @@ type leftOut struct {
 	pods int64
 	// resource is what most of the nodes that its rules allow have too little of. If they allow none, rule is one of them.
 	resource, rule int
+	// confinedBy is a rule that keeps them off a node which has room, if there is one.
+	confinedBy int
 	// limit is the one of machine.Resources whose limit kept a node from being launched for them.
 	limit int
 }
@@ -147,7 +149,7 @@ func (s *scheduler) requestedByClass() [][]int64 {
 
 // explain says why a pod fits nowhere.
 func (s *scheduler) explain(p pod, pods int) leftOut {
-	out := leftOut{group: p.group, pods: int64(pods), resource: none, rule: none}
+	out := leftOut{group: p.group, pods: int64(pods), resource: none, rule: none, confinedBy: none}
 	f, usable := s.cluster.filterFor(p), s.nodes.usableBy(p.group).nodes
 	_, out.limit = s.provisioner.newClaimFor(f)
 	if out.limit != none {
@@ -161,6 +163,9 @@ func (s *scheduler) explain(p pod, pods int) leftOut {
 		case !f.reaches(n):
 		case rule != none:
 			out.rule = rule
+			if resource == none {
+				out.confinedBy = rule
+			}
 		case resource != none && s.model.offerings[n.class] == nil: // a launched node could have been larger
 			lacking[resource]++
 		}
