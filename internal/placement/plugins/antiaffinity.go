@@ -1,10 +1,13 @@
 package plugins
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/schedlint/schedlint/internal/lists"
 	"github.com/schedlint/schedlint/internal/manifest"
@@ -31,8 +34,9 @@ func newAntiAffinity() antiAffinity {
 // Limit adds each term twice: its owners avoid the pods that it selects, and those pods avoid its owners.
 func (a antiAffinity) Limit(b *problem.Builder) {
 	type identity struct {
-		match *peers.Match
-		key   string
+		match     *peers.Match
+		key       string
+		revisions solve.Revisions
 	}
 	// sharedTerm is one term, and all the workloads that have it. The constraint is that of the first.
 	type sharedTerm struct {
@@ -44,9 +48,10 @@ func (a antiAffinity) Limit(b *problem.Builder) {
 	known := make(map[identity]*sharedTerm)
 	for pods := range b.Active() {
 		for _, t := range a.terms[pods] {
-			constraint, id := &antiAffinityTerm{declareTerm(AntiAffinity, pods, t.Term), t.LabelSelector}, identity{t.match, t.TopologyKey}
+			constraint := &antiAffinityTerm{declareTerm(AntiAffinity, pods, t.Term), t.LabelSelector, t.Namespaces, t.NamespaceSelector}
+			id := identity{t.match, t.TopologyKey, revisionsOf(pods, t)}
 			if known[id] == nil {
-				rule := &solve.Rule{Topology: t.topology.Topology, Peers: t.match.Sure, Cap: 1, Revisions: revisionsOf(pods, t)}
+				rule := &solve.Rule{Topology: t.topology.Topology, Peers: t.match.Sure, Cap: 1, Revisions: id.revisions}
 				known[id] = &sharedTerm{rule: rule, constraint: constraint}
 				all = append(all, known[id])
 			}
@@ -106,7 +111,9 @@ func mayLeaveDomain(b *problem.Builder, peer, pods *problem.PodSet, topology *so
 
 type antiAffinityTerm struct {
 	termDeclaration
-	selector *metav1.LabelSelector
+	selector          *metav1.LabelSelector
+	namespaces        []string
+	namespaceSelector *metav1.LabelSelector
 }
 
 // AntiAffinityName names an anti-affinity term in the same words for each workload that has it. It is "" for another constraint.
@@ -116,7 +123,27 @@ func AntiAffinityName(constraint proof.Constraint) string {
 		return ""
 	}
 	selector := metav1.FormatLabelSelector(t.selector)
-	return fmt.Sprintf("the anti-affinity%s to %s in the namespace %s", t.byDomain(), selector, t.Owner.Object.Namespace)
+	return fmt.Sprintf("the anti-affinity%s to %s in %s", t.byDomain(), selector, t.searchedNamespaces())
+}
+
+func (t *antiAffinityTerm) searchedNamespaces() string {
+	if t.namespaceSelector != nil && len(podspec.Requirements(t.namespaceSelector)) == 0 {
+		return "every namespace"
+	}
+	var parts []string
+	if names := sets.List(sets.New(t.namespaces...)); len(names) > 0 {
+		parts = append(parts, proof.Agree(int64(len(names)), "the namespace ", "the namespaces ")+words.List(names, len(names)))
+	}
+	if t.namespaceSelector != nil {
+		parts = append(parts, "the namespaces with "+metav1.FormatLabelSelector(t.namespaceSelector))
+	}
+	return cmp.Or(strings.Join(parts, " and "), "the namespace "+t.Owner.Object.Namespace)
+}
+
+// holders returns the other workloads whose pods make this term close nodes. A pod's other terms count other pods.
+func (t *antiAffinityTerm) holders(c proof.Case) []*workload.Workload {
+	counted := sets.New(c.Partners...)
+	return lists.Where(c.Holders(), counted.Has)
 }
 
 func (t *antiAffinityTerm) Name(subject *workload.Workload) string {
@@ -133,7 +160,7 @@ func (t *antiAffinityTerm) Why(c proof.Case) string {
 			domains = saturating.Add(domains, domain.Count)
 		}
 	}
-	noun, pods, holders := t.noun(), words.Count(c.Wanted, "pod"), c.Holders()
+	noun, pods, holders := t.noun(), words.Count(c.Wanted, "pod"), t.holders(c)
 	rest := "every " + noun + " that it fits"
 	if c.Placed > 0 {
 		rest = "every " + noun + " that is left"
@@ -141,6 +168,8 @@ func (t *antiAffinityTerm) Why(c proof.Case) string {
 	switch {
 	case t.Owner != c.Workload:
 		return fmt.Sprintf("the anti-affinity of %s keeps it out of %s", t.Owner, rest)
+	case len(holders) > 0 && c.CountsItself && c.Placed > 0:
+		return fmt.Sprintf("its pods may not share a %s with each other or with those of %s, and no %[1]s is left", noun, proof.Names(holders))
 	case len(holders) > 0:
 		return fmt.Sprintf("it may not share a %s with %s, whose pods are in %s", noun, proof.Names(holders), rest)
 	case !c.CountsItself || c.Keyless > 0 || c.Wanted <= domains:
