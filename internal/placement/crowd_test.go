@@ -86,16 +86,17 @@ func TestEvictionsSoftenOnlyWhatTheyCanMend(t *testing.T) {
 	tooFewZones := "topologySpreadConstraints: [" + term(zone, "web, db", "maxSkew: 1, minDomains: 4, whenUnsatisfiable: DoNotSchedule") + "]"
 	besideButApart := "affinity: {" + fields(required("podAffinity", term(hostname, "db", "")), required("podAntiAffinity", term(hostname, "web", ""))) + "}"
 	for name, c := range map[string]struct {
-		web, db, dbRequests string
-		want                result.Verdict
+		web, db, webRequests, dbRequests string
+		want                             result.Verdict
 	}{
-		"a partner out of reach":    {fields(in("a"), join(zone, "db")), in("b"), cpu("1"), result.Pending},
-		"waiting for each other":    {join(hostname, "db"), join(hostname, "web"), cpu("1"), result.Pending},
-		"a spread that is a limit":  {tooFewZones, tooFewZones, cpu("1"), result.Pending},
-		"a partner that may move":   {besideButApart, "", cpu("1"), result.Unknown},
-		"a partner in no one's way": {besideButApart, "", "", result.Pending},
+		"a partner out of reach":    {fields(in("a"), join(zone, "db")), in("b"), "", cpu("1"), result.Pending},
+		"waiting for each other":    {join(hostname, "db"), join(hostname, "web"), "", cpu("1"), result.Pending},
+		"a spread that is a limit":  {tooFewZones, tooFewZones, "", cpu("1"), result.Pending},
+		"pods that stay together":   {join(hostname, "web, db"), join(hostname, "web, db"), cpu("1"), cpu("2"), result.Pending},
+		"a partner that may move":   {besideButApart, "", "", cpu("1"), result.Unknown},
+		"a partner in no one's way": {besideButApart, "", "", "", result.Pending},
 	} {
-		manifests := app("Deployment", "web", replicas(3), "", c.web) + app("Deployment", "db", "", c.dbRequests, c.db)
+		manifests := app("Deployment", "web", replicas(3), c.webRequests, c.web) + app("Deployment", "db", "", c.dbRequests, c.db)
 		alone, crowded := place(t, nodes, manifests).Outcomes[0], place(t, nodes, manifests+evictor).Outcomes[0]
 		if alone.Verdict != result.Pending || crowded.Verdict != c.want {
 			t.Errorf("%s: it is %s alone, and %s in a crowd", name, alone.Verdict, crowded.Verdict)

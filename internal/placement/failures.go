@@ -80,8 +80,8 @@ func (j *judge) failShortage(p *solve.Problem) bool {
 	}
 	for _, pods := range losers {
 		constraint := j.problem.Resources[shortage.Resource].Constraint(pods)
-		if shortage.Rule != nil {
-			constraint = pods.ConstraintOf(shortage.Rule.Tag)
+		if shortage.Rules != nil {
+			constraint = pods.ConstraintOf(shortage.Rules[pods.Tag])
 		}
 		cause := blame.Constraint(j.problem, pods, constraint, nil)
 		cause.Contest = contest

@@ -3,6 +3,7 @@ package peers
 
 import (
 	"cmp"
+	"fmt"
 	"hash/maphash"
 	"slices"
 	"sort"
@@ -24,7 +25,8 @@ type Index struct {
 	labels      []hashedLabel
 	seed        maphash.Seed
 	all, hidden []int
-	matches     map[string]*Match
+	// matches are by term, and byContent has those of several workloads by what they hold.
+	matches, byContent map[string]*Match
 }
 
 // hashedLabel is far smaller than the entry of a map. Two labels with one hash only give a candidate more.
@@ -36,7 +38,7 @@ type hashedLabel struct {
 // namespaceKey files a workload's namespace among its labels. No label has this key.
 const namespaceKey = ""
 
-// Match is the workloads that a term selects, in order. Equal terms share one.
+// Match is the workloads that a term selects, in order. Equal terms share one, as do terms that select the same workloads, if several.
 type Match struct {
 	Sure []int
 	// MayMatch may do so, by labels of their own or of their namespace that are not shown.
@@ -56,7 +58,8 @@ func (m *Match) Selects(position int) fit.Truth {
 
 // New indexes a set.
 func New(set *workload.Set) *Index {
-	x := &Index{set: set, seed: maphash.MakeSeed(), all: make([]int, len(set.Workloads)), matches: make(map[string]*Match)}
+	x := &Index{set: set, seed: maphash.MakeSeed(), all: make([]int, len(set.Workloads))}
+	x.matches, x.byContent = make(map[string]*Match), make(map[string]*Match)
 	count := len(set.Workloads)
 	for _, w := range set.Workloads {
 		count += len(w.Pod.Labels)
@@ -109,8 +112,21 @@ func (x *Index) Select(scope corev1.PodAffinityTerm, namespace string) *Match {
 			}
 		}
 	}
+	match = x.shared(match)
 	x.matches[string(signature)] = match
 	return match
+}
+
+// shared returns the first match with this content, so that the solver sees one rule however its selector is spelt.
+func (x *Index) shared(match *Match) *Match {
+	if len(match.Sure) < 2 {
+		return match
+	}
+	content := fmt.Sprint(match.Sure, match.MayMatch)
+	if x.byContent[content] == nil {
+		x.byContent[content] = match
+	}
+	return x.byContent[content]
 }
 
 // candidates returns a short list that holds every match: the workloads in the term's namespaces, or those that may meet one requirement.

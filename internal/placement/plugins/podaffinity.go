@@ -16,6 +16,7 @@ import (
 	"github.com/schedlint/schedlint/internal/placement/proof"
 	"github.com/schedlint/schedlint/internal/placement/solve"
 	"github.com/schedlint/schedlint/internal/podspec"
+	"github.com/schedlint/schedlint/internal/source"
 	"github.com/schedlint/schedlint/internal/suggest"
 	"github.com/schedlint/schedlint/internal/unknown"
 	"github.com/schedlint/schedlint/internal/words"
@@ -91,27 +92,49 @@ func (a podAffinity) findPartners(b *problem.Builder, pods *problem.PodSet) {
 	}
 }
 
-// withNearestLabel moves a fact to a value of the term's matchLabels that no pod in its namespaces has, if one of them has a
+// withNearestLabel moves a fact to a value of the term's selector that no pod in its namespaces has, if one of them has a
 // value that is close to it.
 func withNearestLabel(b *problem.Builder, pods *problem.PodSet, t term, fact *unknown.Fact) *unknown.Fact {
 	anyPod := t.PodAffinityTerm
 	anyPod.LabelSelector = &metav1.LabelSelector{}
 	searched := b.Peers().Select(anyPod, pods.Workload.Object.Namespace)
-	for _, key := range slices.Sorted(maps.Keys(t.LabelSelector.MatchLabels)) {
+	for _, wanted := range wantedLabels(t) {
 		var values []string
 		for _, tag := range slices.Concat(searched.Sure, searched.MayMatch) {
 			if tag != pods.Tag {
-				values = append(values, b.Set.Workloads[tag].Pod.Labels.Get(key))
+				values = append(values, b.Set.Workloads[tag].Pod.Labels.Get(wanted.Key))
 			}
 		}
-		written := t.LabelSelector.MatchLabels[key]
-		if meant, near := suggest.Nearest(written, values); near && !slices.Contains(values, written) {
-			fact = pods.UnknownAt(t.Path.Key("labelSelector", "matchLabels", key), fact.Kind, fact.Reason, fact.Remedy)
-			fact.Written, fact.Meant = written, meant
+		if meant, near := suggest.Nearest(wanted.Value, values); near && !slices.Contains(values, wanted.Value) {
+			fact = pods.UnknownAt(wanted.path, fact.Kind, fact.Reason, fact.Remedy)
+			fact.Written, fact.Meant = wanted.Value, meant
 			break
 		}
 	}
 	return fact
+}
+
+// wantedLabel is a label that a selector asks for, and where its value is written.
+type wantedLabel struct {
+	podspec.Label
+	path source.Path
+}
+
+func wantedLabels(t term) (wanted []wantedLabel) {
+	selector, at := t.LabelSelector, t.Path.Key("labelSelector")
+	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+		wanted = append(wanted, wantedLabel{podspec.Label{Key: key, Value: selector.MatchLabels[key]}, at.Key("matchLabels", key)})
+	}
+	for i, r := range selector.MatchExpressions {
+		if r.Operator != metav1.LabelSelectorOpIn || slices.Contains(t.MatchLabelKeys, r.Key) {
+			continue
+		}
+		for j, value := range r.Values {
+			path := at.Key("matchExpressions").Index(i).Key("values").Index(j)
+			wanted = append(wanted, wantedLabel{podspec.Label{Key: r.Key, Value: value}, path})
+		}
+	}
+	return wanted
 }
 
 // dependable reports whether it is known if and where a partner's pods run when the workload's start.
@@ -181,10 +204,13 @@ func (t *affinityTerm) Why(c proof.Case) string {
 }
 
 func (t *affinityTerm) WhyContested(c proof.Case) string {
-	if !c.Contest.Circular {
-		return ""
+	switch {
+	case c.Contest.Circular:
+		return "each waits for a pod of the other, as its pod affinity demands, so none can be first"
+	case c.Order == nil && c.CountsItself:
+		return fmt.Sprintf("their pod affinity keeps all their pods in one %s, and no %[1]s has room for them", t.noun())
 	}
-	return "each waits for a pod of the other, as its pod affinity demands, so none can be first"
+	return ""
 }
 
 func (t *affinityTerm) Remedies(proof.Case) []string {

@@ -239,6 +239,17 @@ func (t *spreadTerm) Why(c proof.Case) string {
 		name, holds, t.maxSkew, noun, ceiling)
 }
 
+func (t *spreadTerm) WhyContested(c proof.Case) string {
+	if c.Contest.Demand == 0 {
+		return ""
+	}
+	why := fmt.Sprintf("under their spread over %ss, at most %d of their %d pods fit", t.noun(), c.Contest.Supply, c.Contest.Demand)
+	if counted := countDomains(c); counted < t.minDomains {
+		return fmt.Sprintf("%s, since minDomains is %d and it counts %s", why, t.minDomains, words.Count(counted, t.noun()))
+	}
+	return why
+}
+
 func countDomains(c proof.Case) (count int64) {
 	for _, domain := range c.Domains {
 		count = saturating.Add(count, domain.Count)

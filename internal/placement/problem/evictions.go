@@ -57,12 +57,27 @@ func withinPeersReach(p *Problem, rule *solve.Rule, classes []int) []int {
 // actsAsLimit reports a spread whose emptiest domain stays empty, and whose peers have the rank of its own pods. The
 // pods that remain after any evictions could then have been placed without them.
 func actsAsLimit(p *Problem, pods *PodSet, rule *solve.Rule) bool {
-	comesAlongside := func(tag int) bool {
-		peer := p.PodSets[tag]
-		return peer.Tier == pods.Tier && peer.Priority == pods.Priority && !peer.IsDaemonSet()
-	}
-	if rule.Kind != solve.Spread || !lists.All(rule.Peers, comesAlongside) {
+	if rule.Kind != solve.Spread || !peersComeAlongside(p, pods, rule) {
 		return false
 	}
 	return p.Solver.DomainsCounted(rule) < rule.MinDomains || len(withinPeersReach(p, rule, rule.MinimumOver)) < len(rule.MinimumOver)
+}
+
+// staysTogether reports an affinity that all its peers have, and that counts them all. Whichever are evicted, a pod then
+// joins those that remain, so they never fill more than one domain.
+func staysTogether(p *Problem, pods *PodSet, rule *solve.Rule) bool {
+	if rule.Kind != solve.Affinity || !rule.Counts(pods.Tag) || !peersComeAlongside(p, pods, rule) {
+		return false
+	}
+	isSame := func(other *solve.Rule) bool {
+		return other.Kind == solve.Affinity && other.Topology == rule.Topology && other.HasPeersOf(rule)
+	}
+	return lists.All(rule.Peers, func(tag int) bool { return slices.ContainsFunc(p.PodSets[tag].Rules, isSame) })
+}
+
+func peersComeAlongside(p *Problem, pods *PodSet, rule *solve.Rule) bool {
+	return lists.All(rule.Peers, func(tag int) bool {
+		peer := p.PodSets[tag]
+		return peer.Tier == pods.Tier && peer.Priority == pods.Priority && !peer.IsDaemonSet()
+	})
 }

@@ -80,7 +80,7 @@ func allowForEvictions(p *Problem) {
 	for pods := range p.Active() {
 		for i, rule := range slices.Backward(pods.Rules) {
 			mayHelp := func(peer int) bool { return !neverStart.Has(peer) && evictionMayHelp(pods, rule, p.PodSets[peer]) }
-			if !slices.ContainsFunc(rule.Peers, mayHelp) || actsAsLimit(p, pods, rule) {
+			if !slices.ContainsFunc(rule.Peers, mayHelp) || actsAsLimit(p, pods, rule) || staysTogether(p, pods, rule) {
 				continue
 			}
 			// Wherever a partner moves, it stays on its own nodes.

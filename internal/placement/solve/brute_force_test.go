@@ -192,8 +192,8 @@ func TestBoundsAgainstBruteForce(t *testing.T) {
 		check("UpperBound", bound < wanted, most <= bound)
 		check("an exact UpperBound", exact && !slices.ContainsFunc(p.Groups[1:], (*Group).pending), fewest == min(bound, wanted))
 		shortage := p.Shortage()
-		check("a Shortage of places", shortage != nil && shortage.Rule != nil, len(complete) == 0)
-		check("a Shortage of a resource", shortage != nil && shortage.Rule == nil && !shortage.Rounded, len(complete) == 0)
+		check("a Shortage of places", shortage != nil && shortage.Rules != nil, len(complete) == 0)
+		check("a Shortage of a resource", shortage != nil && shortage.Rules == nil && !shortage.Rounded, len(complete) == 0)
 		check("a rounded Shortage", shortage != nil && shortage.Rounded, len(complete) == 0)
 		check("AlwaysFits", p.AlwaysFits(Question{}), fewest == wanted)
 		check("KeepsFeasibleNodes", len(p.Groups[0].Rules) == 0 && p.KeepsFeasibleNodes(0, 2),

@@ -71,6 +71,11 @@ func (d domain) holds(class int, topology *Topology) bool {
 	return topology.Domain[class] == d.id
 }
 
+// roomiest returns the domain that has the most slots.
+func roomiest(domains []domain) domain {
+	return slices.MaxFunc(domains, func(a, b domain) int { return cmp.Compare(a.slots, b.slots) })
+}
+
 func totals(parts []part) (nodes, slots int64) {
 	for _, p := range parts {
 		nodes, slots = saturating.Add(nodes, p.nodes), saturating.AddMul(slots, p.nodes, p.slots)

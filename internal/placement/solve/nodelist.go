@@ -97,7 +97,9 @@ func (l *nodeList) find(query nodeQuery, inTurn bool, steps *int64) *nodeInfo {
 }
 
 func (l *nodeList) findFrom(from int, query nodeQuery, steps *int64) (found *nodeInfo, at int) {
-	suits := func(node *nodeInfo) bool { return node.id >= from && l.hasFree(node, query.need) && query.accepts(node) }
+	suits := func(node *nodeInfo) bool {
+		return node.id >= from && l.hasFree(node, query.need) && query.accepts(node)
+	}
 	if query.among != nil {
 		*steps += int64(len(query.among))
 		if i := slices.IndexFunc(query.among, suits); i >= 0 {

@@ -148,6 +148,11 @@ func (r *Rule) peerList() peerList {
 	return peerList{&r.Peers[0], len(r.Peers)}
 }
 
+// HasPeersOf reports whether two rules count the same groups.
+func (r *Rule) HasPeersOf(other *Rule) bool {
+	return r.peerList() == other.peerList() || slices.Equal(r.Peers, other.Peers)
+}
+
 // attracts reports whether the rule draws pods to their peers.
 func (r *Rule) attracts() bool { return r.Kind == Affinity || r.Kind == Colocate }
 

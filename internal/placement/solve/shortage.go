@@ -12,8 +12,8 @@ import (
 type Shortage struct {
 	// Groups are tags.
 	Groups []int
-	// Rule is the limit whose places run out. When it is nil, Resource does.
-	Rule           *Rule
+	// Rules has, by each group's tag, the tag of its rule that leaves them too few places. When it is nil, Resource runs out.
+	Rules          map[int]int
 	Resource       int
 	Demand, Supply int64
 	Nodes          int64
@@ -32,13 +32,17 @@ func (p *Problem) Shortage() *Shortage {
 		if shortage := p.outOfPlaces(confined, reach); shortage != nil {
 			return shortage
 		}
-		return p.outOfResource(confined, reach, Place)
+		if shortage := p.outOfResource(confined, reach, nil); shortage != nil {
+			return shortage
+		}
+		return p.outOfRoomTogether(confined, fewGroups)
 	})
 }
 
 // ShortageAfter looks among some groups for those that request more than is left after the worst outage of one kind.
 func (p *Problem) ShortageAfter(outage Ask, groups []int) *Shortage {
-	return p.firstShortage(groups, func(confined, reach []int) *Shortage { return p.outOfResource(confined, reach, outage) })
+	afterWorst := func(parts []part) ([]part, int) { return p.afterWorst(outage, parts) }
+	return p.firstShortage(groups, func(confined, reach []int) *Shortage { return p.outOfResource(confined, reach, afterWorst) })
 }
 
 // firstShortage tries the classes of each group, and then those of all, with the groups that can go nowhere else.
@@ -70,7 +74,7 @@ func (p *Problem) surelyWantsRoom(g int) bool {
 
 // outOfPlaces tries each limit on the groups that both obey it and count for it.
 func (p *Problem) outOfPlaces(groups, reach []int) *Shortage {
-	var shortages []*Shortage
+	var rules []*Rule
 	byRule := make(map[*Rule]*Shortage)
 	for _, g := range groups {
 		for _, rule := range p.Groups[g].Rules {
@@ -78,31 +82,39 @@ func (p *Problem) outOfPlaces(groups, reach []int) *Shortage {
 				continue
 			}
 			if byRule[rule] == nil {
-				byRule[rule] = &Shortage{Rule: rule}
-				shortages = append(shortages, byRule[rule])
+				byRule[rule] = &Shortage{}
+				rules = append(rules, rule)
 			}
 			shortage := byRule[rule]
 			shortage.Groups, shortage.Demand = append(shortage.Groups, g), saturating.Add(shortage.Demand, p.Groups[g].Wanted)
 		}
 	}
-	for _, shortage := range shortages {
+	for _, rule := range rules {
+		shortage := byRule[rule]
 		v := p.viewOf(shortage.Groups[0], false)
-		for _, d := range domainsOf(v.whole(reach, nil), shortage.Rule.Topology) {
-			shortage.Supply = saturating.AddMul(shortage.Supply, d.copies, max(v.freeIn(shortage.Rule, d), 0))
+		for _, d := range domainsOf(v.whole(reach, nil), rule.Topology) {
+			shortage.Supply = saturating.AddMul(shortage.Supply, d.copies, max(v.freeIn(rule, d), 0))
 		}
 		if shortage.Demand > shortage.Supply {
 			shortage.Nodes, _ = totals(p.whole(reach, nil))
+			shortage.Rules = make(map[int]int)
+			for _, g := range shortage.Groups {
+				shortage.Rules[p.Groups[g].Tag] = rule.Tag
+			}
 			return shortage
 		}
 	}
 	return nil
 }
 
+// narrowing returns the nodes that count among some, and a Shortage's Lost.
+type narrowing func(parts []part) (left []part, lost int)
+
 // outOfResource measures each resource as it is, and then in units of one group's
-// request, rounding down: two pods of 3 CPUs do not share a node of 5.
-func (p *Problem) outOfResource(groups, reach []int, outage Ask) *Shortage {
+// request, rounding down: two pods of 3 CPUs do not share a node of 5. Narrow may be nil.
+func (p *Problem) outOfResource(groups, reach []int, narrow narrowing) *Shortage {
 	for r := range p.Allocatable {
-		if shortage := p.outOfUnits(groups, reach, r, 1, outage); shortage != nil {
+		if shortage := p.outOfUnits(groups, reach, r, 1, narrow); shortage != nil {
 			return shortage
 		}
 	}
@@ -111,7 +123,7 @@ func (p *Problem) outOfResource(groups, reach []int, outage Ask) *Shortage {
 		slices.Sort(requests)
 		units := lists.Where(slices.Compact(requests), func(request int64) bool { return request > 1 })
 		for _, unit := range units[max(len(units)-maxUnits, 0):] {
-			if shortage := p.outOfUnits(groups, reach, r, unit, outage); shortage != nil {
+			if shortage := p.outOfUnits(groups, reach, r, unit, narrow); shortage != nil {
 				return shortage
 			}
 		}
@@ -119,7 +131,7 @@ func (p *Problem) outOfResource(groups, reach []int, outage Ask) *Shortage {
 	return nil
 }
 
-func (p *Problem) outOfUnits(groups, reach []int, resource int, unit int64, outage Ask) *Shortage {
+func (p *Problem) outOfUnits(groups, reach []int, resource int, unit int64, narrow narrowing) *Shortage {
 	shortage := &Shortage{Resource: resource, Rounded: unit > 1}
 	for _, g := range groups {
 		if units := p.Groups[g].Request[resource] / unit; units > 0 {
@@ -130,8 +142,8 @@ func (p *Problem) outOfUnits(groups, reach []int, resource int, unit int64, outa
 	parts := lists.Map(reach, func(class int) part {
 		return part{class, p.Nodes[class], saturating.Div(p.indexed().left[resource][class], unit)}
 	})
-	if outage != Place && len(parts) > 0 {
-		parts, shortage.Lost = p.afterWorst(outage, parts)
+	if narrow != nil && len(parts) > 0 {
+		parts, shortage.Lost = narrow(parts)
 	}
 	shortage.Nodes, shortage.Supply = totals(parts)
 	if shortage.Demand > shortage.Supply {
@@ -143,16 +155,16 @@ func (p *Problem) outOfUnits(groups, reach []int, resource int, unit int64, outa
 // afterWorst takes away the domain or the node that has the most slots, and returns one of its first classes.
 func (p *Problem) afterWorst(outage Ask, parts []part) (left []part, lost int) {
 	if outage == DrainNode {
-		roomiest := slices.MaxFunc(parts, func(a, b part) int { return cmp.Compare(a.slots, b.slots) })
+		drained := slices.MaxFunc(parts, func(a, b part) int { return cmp.Compare(a.slots, b.slots) })
 		left = slices.Clone(parts)
-		left[slices.Index(parts, roomiest)].nodes = saturating.Sub(roomiest.nodes, 1)
-		return left, p.originsOf(roomiest.class)[0].class
+		left[slices.Index(parts, drained)].nodes = saturating.Sub(drained.nodes, 1)
+		return left, p.originsOf(drained.class)[0].class
 	}
 	domains := domainsOf(parts, p.Outage)
 	if len(domains) == 0 {
 		return parts, p.originsOf(parts[0].class)[0].class
 	}
-	largest := slices.MaxFunc(domains, func(a, b domain) int { return cmp.Compare(a.slots, b.slots) })
+	largest := roomiest(domains)
 	left = lists.Where(parts, func(each part) bool { return !largest.holds(each.class, p.Outage) })
 	return left, p.originsOf(largest.parts[0].class)[0].class
 }
