@@ -9,8 +9,8 @@ import (
 
 // This file bounds many groups that have the same spread or affinity, and that it counts. They act as one group.
 
-// holder is a group, and its own copy of a shared rule.
-type holder struct {
+// sharer is a group, and its own copy of a shared rule.
+type sharer struct {
 	group int
 	rule  *Rule
 }
@@ -24,31 +24,31 @@ type ruleIdentity struct {
 	counted, minimumOver string
 }
 
-func identityOf(h holder) ruleIdentity {
-	r := h.rule
+func identityOf(s sharer) ruleIdentity {
+	r := s.rule
 	counted, minimumOver := appendInts(nil, r.Counted), appendInts(nil, r.MinimumOver)
 	return ruleIdentity{r.Kind, r.Topology, r.peerList(), r.Cap, r.MinDomains, string(counted), string(minimumOver)}
 }
 
 // outOfRoomTogether tries each rule that more than a few of the groups share. For a few, the search tells better who loses.
 func (p *Problem) outOfRoomTogether(groups []int, few int) *Shortage {
-	var holders []holder
+	var sharers []sharer
 	for _, g := range groups {
 		for _, rule := range p.Groups[g].Rules {
 			if len(rule.Peers) > few && (rule.Kind == Spread || rule.Kind == Affinity) && rule.Counts(g) {
-				holders = append(holders, holder{g, rule})
+				sharers = append(sharers, sharer{g, rule})
 			}
 		}
 	}
-	for _, alike := range lists.GroupBy(holders, identityOf) {
-		members := slices.Compact(lists.Map(alike, func(h holder) int { return h.group }))
+	for _, alike := range lists.GroupBy(sharers, identityOf) {
+		members := slices.Compact(lists.Map(alike, func(s sharer) int { return s.group }))
 		if len(members) <= few {
 			continue
 		}
 		if shortage := p.shortageUnder(alike[0].rule, members); shortage != nil {
 			shortage.Rules = make(map[int]int)
-			for _, h := range alike {
-				shortage.Rules[p.Groups[h.group].Tag] = h.rule.Tag
+			for _, s := range alike {
+				shortage.Rules[p.Groups[s.group].Tag] = s.rule.Tag
 			}
 			return shortage
 		}

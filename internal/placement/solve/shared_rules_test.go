@@ -57,3 +57,19 @@ func TestNoOrderOvercomesTheShortageOfASharedRule(t *testing.T) {
 		t.Errorf("too few cases need this bound: %v", claims)
 	}
 }
+
+// Ten groups fill one node and start on a second, beside a partner of lower priority that no one needs to preempt.
+func TestAPartnerThatCouldBePreemptedStillLetsPodsIn(t *testing.T) {
+	p := &Problem{Nodes: []int64{2}, Allocatable: [][]int64{{8}}}
+	p.Groups = []*Group{{Wanted: 2, Request: []int64{1}, Classes: []int{0}}}
+	rule := &Rule{Kind: Affinity, Topology: &Topology{Domain: []int32{OwnDomain}}, Peers: []int{0}}
+	for tag := 1; tag <= 10; tag++ {
+		rule.Peers = append(rule.Peers, tag)
+		member := &Group{Tag: tag, Wanted: 1, Spare: 1, Request: []int64{1}, Classes: []int{0}, Rules: []*Rule{rule}}
+		member.Priority, member.PreemptsBelow = 1, 1
+		p.Groups = append(p.Groups, member)
+	}
+	if p.noRoomToAdd(&Budget{}, Question{Ask: Grow, Tag: 1, Goal: 2}) {
+		t.Error("13 pods are said not to fit two nodes of 8")
+	}
+}

@@ -29,14 +29,23 @@ const maxReaches, maxUnits = 256, 32
 // Shortage looks for groups that cannot all be placed, in any order.
 func (p *Problem) Shortage() *Shortage {
 	return p.firstShortage(lists.Indexes(p.Groups, (*Group).pending), func(confined, reach []int) *Shortage {
-		if shortage := p.outOfPlaces(confined, reach); shortage != nil {
-			return shortage
-		}
-		if shortage := p.outOfResource(confined, reach, nil); shortage != nil {
+		if shortage := p.outOfRoom(confined, reach); shortage != nil {
 			return shortage
 		}
 		return p.outOfRoomTogether(confined, fewGroups)
 	})
+}
+
+// shortageOfRoom is Shortage less the bounds on spreads and affinities. It stays true whichever other groups are added.
+func (p *Problem) shortageOfRoom() *Shortage {
+	return p.firstShortage(lists.Indexes(p.Groups, (*Group).pending), p.outOfRoom)
+}
+
+func (p *Problem) outOfRoom(groups, reach []int) *Shortage {
+	if shortage := p.outOfPlaces(groups, reach); shortage != nil {
+		return shortage
+	}
+	return p.outOfResource(groups, reach, nil)
 }
 
 // ShortageAfter looks among some groups for those that request more than is left after the worst outage of one kind.

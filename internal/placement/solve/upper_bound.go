@@ -45,7 +45,7 @@ func (p *Problem) noRoomToAdd(budget *Budget, q Question) bool {
 		case v.preempts(group):
 			group.Wanted, group.Classes = 0, nil
 		}
-	}).Shortage() != nil
+	}).shortageOfRoom() != nil
 }
 
 // confinement is some classes, as they are to a pod that preempts those below a priority.
