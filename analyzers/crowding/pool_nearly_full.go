@@ -73,8 +73,8 @@ func describeOrders(diagnostic *analysis.Diagnostic, pool *scoring.FullPool, clu
 		remedies = slices.Insert(remedies, 0, grow+words.Count(addedNodes(pool.Growth), "node"))
 	}
 	if pool.Confined != nil {
-		name := pool.ConfinedBy.Name(pool.Confined)
-		diagnostic.Notes = append(diagnostic.Notes, fmt.Sprintf("other nodes have room for %s, but are ruled out by %s", pool.Confined, name))
+		note := fmt.Sprintf("other nodes have room for %s, but are ruled out by %s", pool.Confined, pool.ConfinedBy.Name(pool.Confined))
+		diagnostic.Notes = append(diagnostic.Notes, note)
 		remedies = append(remedies, "loosen that constraint")
 	} else if pool.Percent() < nearlyFull {
 		remedies = append(remedies, "give the large pods a higher priority")

@@ -169,7 +169,8 @@ func (t *antiAffinityTerm) Why(c proof.Case) string {
 	case t.Owner != c.Workload:
 		return fmt.Sprintf("the anti-affinity of %s keeps it out of %s", t.Owner, rest)
 	case len(holders) > 0 && c.CountsItself && c.Placed > 0:
-		return fmt.Sprintf("its pods may not share a %s with each other or with those of %s, and no %[1]s is left", noun, proof.Names(holders))
+		const why = "its pods may not share a %s with each other or with those of %s, and no %[1]s is left"
+		return fmt.Sprintf(why, noun, proof.Names(holders))
 	case len(holders) > 0:
 		return fmt.Sprintf("it may not share a %s with %s, whose pods are in %s", noun, proof.Names(holders), rest)
 	case !c.CountsItself || c.Keyless > 0 || c.Wanted <= domains:
