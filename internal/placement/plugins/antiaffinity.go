@@ -38,11 +38,11 @@ func (a antiAffinity) Limit(b *problem.Builder) {
 		key       string
 		revisions solve.Revisions
 	}
-	// sharedTerm is one term, and all the workloads that have it. The constraint is that of the first.
+	// sharedTerm is one term, and all the workloads that have it, each with its constraint.
 	type sharedTerm struct {
-		rule       *solve.Rule
-		owners     []int
-		constraint proof.Constraint
+		rule        *solve.Rule
+		owners      []int
+		constraints []proof.Constraint
 	}
 	var all []*sharedTerm
 	known := make(map[identity]*sharedTerm)
@@ -52,10 +52,11 @@ func (a antiAffinity) Limit(b *problem.Builder) {
 			id := identity{t.match, t.TopologyKey, revisionsOf(pods, t)}
 			if known[id] == nil {
 				rule := &solve.Rule{Topology: t.topology.Topology, Peers: t.match.Sure, Cap: 1, Revisions: id.revisions}
-				known[id] = &sharedTerm{rule: rule, constraint: constraint}
+				known[id] = &sharedTerm{rule: rule}
 				all = append(all, known[id])
 			}
 			known[id].owners = append(known[id].owners, pods.Tag)
+			known[id].constraints = append(known[id].constraints, constraint)
 			avoid(b, pods, known[id].rule, constraint)
 		}
 	}
@@ -63,9 +64,13 @@ func (a antiAffinity) Limit(b *problem.Builder) {
 		reverse := &solve.Rule{Topology: shared.rule.Topology, Peers: slices.Compact(shared.owners), Cap: 1}
 		mutual := lists.All(reverse.Peers, shared.rule.Counts)
 		for _, target := range shared.rule.Peers {
-			if pods := b.PodSets[target]; pods.Active() && (!mutual || !reverse.Counts(target)) {
-				avoid(b, pods, reverse, shared.constraint)
+			pods := b.PodSets[target]
+			if !pods.Active() || mutual && reverse.Counts(target) {
+				continue
 			}
+			// An owner's own term is already among its rules. This rule is about the others.
+			isOfAnother := func(constraint proof.Constraint) bool { return constraint.Declared().Owner != pods.Workload }
+			avoid(b, pods, reverse, shared.constraints[slices.IndexFunc(shared.constraints, isOfAnother)])
 		}
 	}
 }
