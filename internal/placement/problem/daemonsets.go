@@ -71,7 +71,7 @@ func placeDaemonSets(b *Builder, relate func(*PodSet)) {
 	}
 }
 
-// placeDaemonSet reports whether the DaemonSet competes for a node with one of the same precedence.
+// placeDaemonSet reports whether the DaemonSet competes for a node with one that does not always win it.
 func placeDaemonSet(b *Builder, daemon *PodSet) (contested bool) {
 	daemon.Classes = lists.Where(daemon.Classes, func(class int) bool { return b.SurelyMatches(daemon, class) })
 	var lost, outranked []int
@@ -89,7 +89,7 @@ func placeDaemonSet(b *Builder, daemon *PodSet) (contested bool) {
 			continue
 		}
 		lost = append(lost, class)
-		equals := lists.Where(holders, func(holder *PodSet) bool { return precedence(holder, daemon) == 0 })
+		equals := lists.Where(holders, func(holder *PodSet) bool { return !alwaysWins(holder, daemon) })
 		if len(equals) == 0 {
 			outranked = append(outranked, class)
 		} else {
@@ -107,7 +107,7 @@ func placeDaemonSet(b *Builder, daemon *PodSet) (contested bool) {
 
 func outranksIfPartnered(holder, daemon *PodSet) bool {
 	needsPartner := slices.ContainsFunc(holder.Terms, func(term podspec.Term) bool { return term.Kind == podspec.Affinity })
-	return needsPartner && precedence(holder, daemon) < 0
+	return needsPartner && alwaysWins(holder, daemon)
 }
 
 // SurelyMatches is false where the pool need not supply a matching node, so that a DaemonSet takes nothing from anyone.
@@ -120,7 +120,12 @@ func (p *Problem) SurelyMatches(daemon *PodSet, class int) bool {
 	return selection.MatchesAlways(node)
 }
 
-// precedence is negative when a's pod wins a node over b's in every order.
+// alwaysWins reports whether a's pod gets a node over b's in every order. One that never preempts must be there first.
+func alwaysWins(a, b *PodSet) bool {
+	return precedence(a, b) < 0 && (a.Workload.Existing || !neverPreempts(a))
+}
+
+// precedence orders DaemonSets by priority, and then puts those that already run first.
 func precedence(a, b *PodSet) int {
 	if a.Priority == b.Priority && a.Workload.Existing != b.Workload.Existing {
 		return cmp.Compare(b.Tag, a.Tag) // the existing ones come last in a set
@@ -169,7 +174,7 @@ func failOnNode(b *Builder, losers []*PodSet, constraint proof.Constraint, holde
 		}
 	}
 	for _, holder := range holders {
-		if precedence(holder, last) != 0 && !slices.Contains(contest.Winners, holder.Workload) {
+		if alwaysWins(holder, last) && !slices.Contains(contest.Winners, holder.Workload) {
 			contest.Winners = append(contest.Winners, holder.Workload)
 		}
 	}
@@ -233,7 +238,7 @@ func markPrePlaced(b *Builder, daemons []*PodSet, contested bool) {
 func mayLoseNode(p *Problem, daemon *PodSet, daemons []*PodSet) bool {
 	return slices.ContainsFunc(daemon.Classes, func(class int) bool {
 		earlier := lists.Where(daemons, func(other *PodSet) bool {
-			return other != daemon && precedence(other, daemon) <= 0 && slices.Contains(other.Classes, class)
+			return other != daemon && !alwaysWins(daemon, other) && slices.Contains(other.Classes, class)
 		})
 		_, holders := conflict(p, daemon, class, earlier)
 		return len(holders) > 0

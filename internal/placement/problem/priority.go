@@ -41,11 +41,15 @@ func allowForUndeclaredPriorities(b *Builder) {
 	}
 }
 
+func neverPreempts(pods *PodSet) bool {
+	return ptr.Deref(pods.Spec().PreemptionPolicy, "") == corev1.PreemptNever
+}
+
 func setPreemption(pods *PodSet) {
 	switch {
 	case pods.Workload.Phase == workload.BeforeInstall:
 		pods.PreemptsBelow = saturating.Unbounded // it runs before the others are there
-	case ptr.Deref(pods.Spec().PreemptionPolicy, "") != corev1.PreemptNever && !pods.Pinned():
+	case !neverPreempts(pods) && !pods.Pinned():
 		pods.PreemptsBelow = pods.Priority
 	}
 }
