@@ -48,27 +48,23 @@ func (j *judge) failShortage(p *solve.Problem) bool {
 	}
 	contest := contestOf(shortage)
 	var losers []*problem.PodSet
-	var ahead []solve.Question
+	hasOpenWinner := false
 	for _, tag := range shortage.Groups {
 		pods := j.problem.PodSets[tag]
-		isOpen := j.outcomes[tag].Verdict == "" && !j.search.excluded[tag]
-		if isOpen && latestTier(j.problem, tag) == lastTier {
+		if j.isOpen(tag) && latestTier(j.problem, tag) == lastTier {
 			losers = append(losers, pods)
 			continue
 		}
 		contest.Winners = append(contest.Winners, pods.Workload)
-		if isOpen {
-			ahead = append(ahead, placingQuestion(pods))
-		}
+		hasOpenWinner = hasOpenWinner || j.isOpen(tag)
 	}
 	// The last in line lose only to workloads that can be placed themselves.
-	if len(ahead) > 0 {
+	if hasOpenWinner {
 		winners := sets.New(contest.Winners...)
 		isAhead := func(group *solve.Group) bool {
 			return winners.Has(j.problem.PodSets[group.Tag].Workload) || latestTier(j.problem, group.Tag) < lastTier
 		}
-		solution := p.Select(lists.Indexes(p.Groups, isAhead), nil).Solve(&j.search.budget, ahead...)
-		if solution.Exhausted && !solution.Complete && j.failIncomplete(solution) {
+		if j.failAhead(p.Select(lists.Indexes(p.Groups, isAhead), nil)) {
 			return true
 		}
 	}
@@ -88,6 +84,20 @@ func (j *judge) failShortage(p *solve.Problem) bool {
 		j.fail(pods, cause, 0)
 	}
 	return true
+}
+
+func (j *judge) isOpen(tag int) bool { return j.outcomes[tag].Verdict == "" && !j.search.excluded[tag] }
+
+// failAhead finds who loses if no order places the groups that go before a shortage's losers, and reports whether anyone does.
+func (j *judge) failAhead(ahead *solve.Problem) bool {
+	var questions []solve.Question
+	for _, group := range ahead.Groups {
+		if pods := j.problem.PodSets[group.Tag]; j.isOpen(group.Tag) && group.Wanted > 0 && !group.PrePlaced && !group.Optional {
+			questions = append(questions, placingQuestion(pods))
+		}
+	}
+	solution := ahead.Solve(&j.search.budget, questions...)
+	return solution.Exhausted && !solution.Complete && j.failIncomplete(solution)
 }
 
 func contestOf(shortage *solve.Shortage) *proof.Contest {

@@ -22,7 +22,7 @@ type checker func(scenario, report) (faults []string)
 
 // hardSeeds give rare cases: DaemonSets that race each other, and affinity
 // terms of which only one tells revisions apart.
-var hardSeeds = []uint64{101476, 102283, 103494, 118288, 121947, 124388, 128146, 402349, 402594, 406695, 408469, 500765}
+var hardSeeds = []uint64{101476, 102283, 103494, 118288, 121947, 124388, 128146, 402349, 402594, 406695, 408469, 500765, 3207096}
 
 func TestFixedNodes(t *testing.T) {
 	checkFamily(t, dice.fixedNodes, exactFaults, slices.Concat(hardSeeds, seeds(*cases*5/2)))
