@@ -60,10 +60,25 @@ func foldIfMany(alike []Finding, effect string) []analysis.Diagnostic {
 	}
 	folded := fold(alike, effect)
 	folded.Several = &analysis.Several{Restate: func(subjects []*manifest.Object) []analysis.Diagnostic {
-		left := sets.New(subjects...)
-		return foldIfMany(lists.Where(alike, func(f Finding) bool { return left.HasAny(f.Objects()...) }), effect)
+		return foldIfMany(narrowedTo(subjects, alike), effect)
 	}}
 	return []analysis.Diagnostic{folded}
+}
+
+// narrowedTo returns the findings about some objects, each with no other subject. A finding may also list workloads that
+// it only affects, and it stays for those of them that have no finding of their own.
+func narrowedTo(objects []*manifest.Object, findings []Finding) (narrowed []Finding) {
+	wanted := sets.New(objects...)
+	withOwnFinding := sets.New(lists.Map(findings, func(f Finding) *manifest.Object { return f.Workload.Object })...)
+	for _, f := range findings {
+		f.Subjects = lists.Where(f.Objects(), func(object *manifest.Object) bool {
+			return wanted.Has(object) && (object == f.Workload.Object || !withOwnFinding.Has(object))
+		})
+		if len(f.Subjects) > 0 {
+			narrowed = append(narrowed, f)
+		}
+	}
+	return narrowed
 }
 
 // fold makes one diagnostic, on the line of the first, whose message becomes the example.

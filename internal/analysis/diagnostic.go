@@ -37,7 +37,7 @@ type Diagnostic struct {
 
 // Several lets a diagnostic be worded again, when the user has accepted it for some of its subjects.
 type Several struct {
-	// Restate returns what the rule says of only these.
+	// Restate returns what the rule says of only these. Its diagnostics have no other subject.
 	Restate func(subjects []*manifest.Object) []Diagnostic
 }
 

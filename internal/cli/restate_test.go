@@ -47,3 +47,13 @@ func TestSharedFindingLeavesOutTheWorkloadsOfTheBaseline(t *testing.T) {
 	writeApart(t, 6, map[int]string{6: acceptDrain})
 	schedlint(lint).expect(t, 0)
 }
+
+// A drain's finding about one workload also lists the others that share its budget.
+func TestSharedFindingLeavesOutAWorkloadThatSharesABudget(t *testing.T) {
+	enter(t)
+	const budget = "\n--- {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: all}, " +
+		"spec: {maxUnavailable: 1, selector: {matchLabels: {tier: x}}}}"
+	writeApart(t, 5, map[int]string{5: budget})
+	write(t, ".schedlint.yaml", drainsAreErrors+"ignore: [{rule: node-drain, workload: Deployment/w1, reason: it can wait}]\n")
+	schedlint("lint").expect(t, 1, "error[node-drain]: Deployment default/w2, ", "1 error, 0 warnings", "1 suppressed")
+}

@@ -97,20 +97,28 @@ func sift(findings []finding.Located, isWhole func(finding.Located) bool, hides 
 			}
 			continue
 		}
-		var subjects []result.Subject
-		var objects []*manifest.Object
+		var shown []int
 		for i, object := range each.Objects {
 			if !hides(Candidate{Finding: &each.Finding, Subject: each.Subjects[i], Object: object, Group: group}) {
-				subjects = append(subjects, each.Subjects[i])
-				objects = append(objects, object)
+				shown = append(shown, i)
 			}
 		}
-		if len(objects) == 0 {
+		switch len(shown) {
+		case 0:
 			gone = append(gone, each)
-		} else {
-			each.Subjects, each.Objects = subjects, objects
+		case len(each.Objects):
 			kept = append(kept, each)
+		default:
+			kept = append(kept, withSubjects(each, shown))
 		}
 	}
 	return Sifted{Kept: kept, Hidden: len(finding.Merge(gone))}
+}
+
+// withSubjects returns a finding with only its subjects at these positions.
+func withSubjects(found finding.Located, positions []int) finding.Located {
+	subjects, objects := found.Subjects, found.Objects
+	found.Subjects = lists.Map(positions, func(i int) result.Subject { return subjects[i] })
+	found.Objects = lists.Map(positions, func(i int) *manifest.Object { return objects[i] })
+	return found
 }

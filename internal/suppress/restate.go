@@ -25,7 +25,7 @@ func Restate(ctx context.Context, covered Run, accepted Baseline, findings []fin
 		findings = slices.Clone(findings)
 		for _, shown := range partlyHidden {
 			at := slices.IndexFunc(findings, func(each finding.Located) bool { return each.Report.Several == shown.Report.Several })
-			findings[at] = without(findings[at], shown.Objects)
+			findings[at] = hiddenPart(findings[at], shown)
 			findings = append(findings, covered.Resolver.Locate(ctx, reportsAbout(shown))...)
 		}
 	}
@@ -38,13 +38,12 @@ func isPartlyHidden(shown finding.Located) bool {
 	return canBeRestated(shown) && len(shown.Objects) < len(shown.Report.Objects())
 }
 
-// without returns a finding less some of its subjects.
-func without(found finding.Located, objects []*manifest.Object) finding.Located {
-	leaving := sets.New(objects...)
-	found.Objects = lists.Where(found.Objects, func(object *manifest.Object) bool { return !leaving.Has(object) })
-	found.Subjects = lists.Map(found.Objects, found.Report.Group.Subject)
-	found.Report.Several = nil
-	return found
+// hiddenPart returns a finding less the subjects that are shown. It needs no restating.
+func hiddenPart(whole, shown finding.Located) finding.Located {
+	isShown := sets.New(shown.Objects...).Has
+	hidden := withSubjects(whole, lists.Indexes(whole.Objects, func(object *manifest.Object) bool { return !isShown(object) }))
+	hidden.Report.Several = nil
+	return hidden
 }
 
 // reportsAbout returns what the rule says of only the subjects that a finding has left.
