@@ -136,7 +136,7 @@ func (b *baseRun) findings(ctx context.Context, rules analysis.Rules, present []
 	if baseline.Path != "" {
 		accepted, _ = suppress.ReadBaseline(b.plan.Env.Tree, baseline.Path, true)
 	}
-	suppressed := suppress.Apply(ctx, covered, suppress.Restate(ctx, covered, accepted, found))
+	_, suppressed := suppress.Apply(ctx, covered, accepted, found)
 	stale := accepted.Apply(covered, suppressed.Kept).Unused
 	return review.NewFindings(b.pairs, lists.Where(slices.Concat(suppressed.Kept, suppressed.Unused, stale), b.base.Vouches))
 }

@@ -94,8 +94,7 @@ func (a *account) sift(ctx context.Context, covered suppress.Run, baseline Basel
 		accepted, err = suppress.ReadBaseline(covered.Plan.Env.Tree, baseline.Path, baseline.Update)
 		a.addFaults(source.Errors(err, source.Span{File: baseline.Path}))
 	}
-	findings = suppress.Restate(ctx, covered, accepted, findings)
-	suppressed := suppress.Apply(ctx, covered, findings)
+	findings, suppressed := suppress.Apply(ctx, covered, accepted, findings)
 	if baseline.Update && !a.hasFaults {
 		accepted = accepted.Updated(covered, suppressed.Kept)
 		a.updated = accepted

@@ -35,8 +35,8 @@ type Sifted struct {
 	Unused []finding.Located
 }
 
-// Apply leaves out the findings that a comment, an annotation or the config suppresses.
-func Apply(ctx context.Context, covered Run, findings []finding.Located) Sifted {
+// applyOnce is Apply for findings as they are worded.
+func applyOnce(ctx context.Context, covered Run, findings []finding.Located) Sifted {
 	set := emptySet(covered.Rules)
 	chances := commentChances(covered.Plan, covered.Clusters, findings)
 	for _, file := range slices.Sorted(maps.Keys(chances)) {

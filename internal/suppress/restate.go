@@ -12,15 +12,19 @@ import (
 	"github.com/schedlint/schedlint/internal/manifest"
 )
 
-// Restate splits each finding that speaks for several workloads, if suppressions or the baseline hide only some of them. The
-// hidden ones stay where they were. The others get findings that name only them, on their own lines.
-func Restate(ctx context.Context, covered Run, accepted Baseline, findings []finding.Located) []finding.Located {
+// Apply leaves out the findings that a comment, an annotation or the config suppresses. It also returns all the findings,
+// since it may split one that speaks for several workloads, if suppressions or the baseline hide only some of them. The hidden
+// ones stay where they were. The others get findings that name only them, on their own lines.
+func Apply(ctx context.Context, covered Run, accepted Baseline, findings []finding.Located) (all []finding.Located, sifted Sifted) {
 	// A new line may have a suppression of its own, so the result is tried again.
-	for slices.ContainsFunc(findings, canBeRestated) {
-		unsuppressed := Apply(ctx, covered, findings).Kept
-		partlyHidden := lists.Where(accepted.Apply(covered, unsuppressed).Kept, isPartlyHidden)
+	for {
+		sifted = applyOnce(ctx, covered, findings)
+		if !slices.ContainsFunc(sifted.Kept, canBeRestated) {
+			return findings, sifted
+		}
+		partlyHidden := lists.Where(accepted.Apply(covered, sifted.Kept).Kept, isPartlyHidden)
 		if len(partlyHidden) == 0 {
-			break
+			return findings, sifted
 		}
 		findings = slices.Clone(findings)
 		for _, shown := range partlyHidden {
@@ -29,7 +33,6 @@ func Restate(ctx context.Context, covered Run, accepted Baseline, findings []fin
 			findings = append(findings, covered.Resolver.Locate(ctx, reportsAbout(shown))...)
 		}
 	}
-	return findings
 }
 
 func canBeRestated(found finding.Located) bool { return found.Report.Several != nil }
