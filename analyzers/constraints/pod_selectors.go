@@ -81,13 +81,10 @@ func firstMiss(term podspec.Term, own podspec.Labels) (first *miss, allSlips boo
 		} else if hasKey {
 			m.label = "its own pods have " + r.Key + "=" + ownValue
 		}
-		switch at, expression := term.Path.Key("labelSelector"), i-len(term.LabelSelector.MatchLabels); {
-		case expression < 0:
-			m.path = at.Key("matchLabels", r.Key)
-		case hasKey && isEquality(r):
-			m.path = at.Key("matchExpressions").Index(expression).Key("values").Index(0)
-		default:
-			m.path = at.Key("matchExpressions").Index(expression).Key("key")
+		if expression := i - len(term.LabelSelector.MatchLabels); expression < 0 || hasKey && isEquality(r) {
+			m.path = term.ValuePath(i, 0)
+		} else {
+			m.path = term.Path.Key("labelSelector", "matchExpressions").Index(expression).Key("key")
 		}
 		first, allSlips = cmp.Or(first, m), allSlips && m.near != ""
 	}

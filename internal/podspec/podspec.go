@@ -110,6 +110,16 @@ func Requirements(selector *metav1.LabelSelector) (requirements []metav1.LabelSe
 	return append(requirements, selector.MatchExpressions...)
 }
 
+// ValuePath returns where one value of a requirement is written. The requirement is given by its position among the
+// Requirements of the term's selector.
+func (t Term) ValuePath(requirement, value int) source.Path {
+	at, labels := t.Path.Key("labelSelector"), sortedKeys(t.LabelSelector.MatchLabels)
+	if requirement < len(labels) {
+		return at.Key("matchLabels", labels[requirement])
+	}
+	return at.Key("matchExpressions").Index(requirement - len(labels)).Key("values").Index(value)
+}
+
 // ResourceNames returns the names in a list of resources, in order.
 func ResourceNames(list corev1.ResourceList) []corev1.ResourceName {
 	return sortedKeys(list)

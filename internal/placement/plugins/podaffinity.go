@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -121,17 +120,13 @@ type wantedLabel struct {
 }
 
 func wantedLabels(t term) (wanted []wantedLabel) {
-	selector, at := t.LabelSelector, t.Path.Key("labelSelector")
-	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
-		wanted = append(wanted, wantedLabel{podspec.Label{Key: key, Value: selector.MatchLabels[key]}, at.Key("matchLabels", key)})
-	}
-	for i, r := range selector.MatchExpressions {
-		if r.Operator != metav1.LabelSelectorOpIn || slices.Contains(t.MatchLabelKeys, r.Key) {
+	for i, r := range podspec.Requirements(t.LabelSelector) {
+		isFromLabelKeys := i >= len(t.LabelSelector.MatchLabels) && slices.Contains(t.MatchLabelKeys, r.Key)
+		if r.Operator != metav1.LabelSelectorOpIn || isFromLabelKeys {
 			continue
 		}
 		for j, value := range r.Values {
-			path := at.Key("matchExpressions").Index(i).Key("values").Index(j)
-			wanted = append(wanted, wantedLabel{podspec.Label{Key: r.Key, Value: value}, path})
+			wanted = append(wanted, wantedLabel{podspec.Label{Key: r.Key, Value: value}, t.ValuePath(i, j)})
 		}
 	}
 	return wanted
